@@ -1,0 +1,1 @@
+"""Column lineage from SQL. The only importer of sqlglot."""

@@ -1,0 +1,84 @@
+"""What the tracer is told about tables, and what it finds out about a query."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import NamedTuple
+
+from dbt_inherit.model.transformation import DEFAULT_MASK_LENGTH, Paths, Transformation
+
+# An input column that stands for every column of its table, listed or not.
+EVERY_COLUMN = "*"
+
+
+class Table(NamedTuple):
+    """A relation that a query reads."""
+
+    key: str  # comes back as `Input.table`
+    # Name and type ("" when not known). Names are spelled as the warehouse or a person gave them,
+    # so they match in any letter case unless two differ by case alone.
+    columns: tuple[tuple[str, str], ...] = ()
+    open: bool = False  # it may have more columns than these, and their order is not known
+
+
+# Gives the tables that a qualified name (its parts, unquoted, as written) stands for: none when
+# the name is not known, and several for a wildcard table, whose last part ends in "*".
+TableFinder = Callable[[tuple[str, ...]], tuple[Table, ...]]
+
+
+class Input(NamedTuple):
+    table: str  # a `Table.key`, or the dotted name of a table that the finder does not know
+    column: str  # in the table's own spelling when it is listed there, or EVERY_COLUMN
+    paths: Paths
+
+
+class TracedColumn(NamedTuple):
+    name: str
+    inputs: tuple[Input, ...]  # one for each input column
+    type: str = ""  # known for copies and casts; a struct's type lets a later query expand it
+
+
+class Rest(NamedTuple):
+    """A star over an open table: its unlisted columns come out under their own names."""
+
+    table: str
+    paths: Paths
+    excluded: frozenset[str] = frozenset()  # lower-case names that do not come out
+
+
+class Coverage(str, Enum):
+    COMPLETE = "complete"
+    PARTIAL = "partial"
+    UNKNOWN = "unknown"
+
+
+class QueryLineage(NamedTuple):
+    columns: tuple[TracedColumn, ...] = ()
+    rest: tuple[Rest, ...] = ()
+    # Inputs of output columns whose names the SQL does not give, as after a dynamic pivot.
+    unnamed: tuple[Input, ...] = ()
+    gaps: tuple[str, ...] = ()  # why anything is unknown; never quotes the SQL's literals
+    failed: bool = False  # nothing could be traced: `gaps` says why
+
+    @property
+    def open(self) -> bool:
+        return self.failed or bool(self.rest or self.unnamed)
+
+    @property
+    def coverage(self) -> Coverage:
+        if self.failed:
+            return Coverage.UNKNOWN
+        guessed = any(
+            path.guessed
+            for column in self.columns
+            for source in column.inputs
+            for path in source.paths
+        )
+        return Coverage.PARTIAL if guessed or self.open else Coverage.COMPLETE
+
+
+@dataclass(frozen=True)
+class TraceOptions:
+    mask_length: int = DEFAULT_MASK_LENGTH
+    # A team's own functions, by lower-case name. A dotted name matches the end of a qualified call.
+    functions: Mapping[str, Transformation] = field(default_factory=dict)

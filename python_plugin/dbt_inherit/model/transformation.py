@@ -1,0 +1,165 @@
+"""What SQL does to a value, and how those effects add up along a path and between paths.
+
+The tracer and the engine share this algebra, so a result does not depend on where one model
+ends and the next begins.
+"""
+
+from collections.abc import Iterable
+from enum import Enum
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+
+class Transformation(str, Enum):
+    """Along one path, the member further down wins."""
+
+    IDENTITY = "identity"
+    DERIVED = "derived"
+    DECRYPTED = "decrypted"
+    UNKNOWN = "unknown"
+    MASKED = "masked"
+    ENCRYPTED = "encrypted"
+    HASHED = "hashed"
+    AGGREGATED = "aggregated"
+    CONDITIONAL = "conditional"
+    TALLIED = "tallied"
+    COUNTED = "counted"
+    ORDERING = "ordering"
+
+    def __str__(self) -> str:
+        return self.value
+
+
+_T = Transformation
+PROTECTIVE = frozenset({_T.MASKED, _T.ENCRYPTED, _T.HASHED})
+STATISTICAL = frozenset({_T.AGGREGATED, _T.TALLIED, _T.COUNTED})
+DEFAULT_MASK_LENGTH = 6
+
+_ALONG = {kind: rank for rank, kind in enumerate(Transformation)}
+# Between paths the lowest wins. A sum or a condition tells more than a hash does.
+PROTECTION = {
+    kind: rank
+    for rank, kind in enumerate(
+        (
+            *(_T.IDENTITY, _T.DERIVED, _T.DECRYPTED, _T.UNKNOWN, _T.AGGREGATED, _T.CONDITIONAL),
+            *(_T.MASKED, _T.ENCRYPTED, _T.HASHED, _T.TALLIED, _T.COUNTED, _T.ORDERING),
+        )
+    )
+}
+
+
+def _later(first: Transformation, second: Transformation) -> Transformation:
+    return first if _ALONG[first] >= _ALONG[second] else second
+
+
+class Piece(NamedTuple):
+    """The characters that a mask keeps. Pieces with one key are the same characters."""
+
+    key: str
+    length: int
+
+
+class Path(NamedTuple):
+    """The net effect of a chain of steps on one value."""
+
+    # What the chain makes of a raw value, of a condition and of a tally, leaving encryption aside.
+    on_raw: Transformation = _T.IDENTITY
+    on_condition: Transformation = _T.CONDITIONAL
+    on_tally: Transformation = _T.TALLIED
+    sealed: bool = False  # ends encrypted
+    unseals: bool = False  # cancels an encryption that came before it
+    guessed: bool = False  # holds an `unknown` step
+    piece: Piece | None = None
+
+    @property
+    def transformation(self) -> Transformation:
+        return _later(self.on_raw, _T.ENCRYPTED) if self.sealed else self.on_raw
+
+    def _applied_to(self, kind: Transformation) -> Transformation:
+        if kind is _T.CONDITIONAL:
+            return self.on_condition
+        if kind is _T.TALLIED:
+            return self.on_tally
+        return _later(kind, self.on_raw)
+
+
+Paths = frozenset[Path]
+
+
+@cache
+def step(kind: Transformation) -> Path:
+    """One step of this kind. A `masked` step made here keeps no character: see `mask`."""
+    if kind is _T.ENCRYPTED:
+        return Path(on_raw=_T.DERIVED, sealed=True)
+    tallies = kind in (_T.AGGREGATED, _T.COUNTED)
+    return Path(
+        on_raw=kind,
+        on_condition=_T.TALLIED if tallies else _later(_T.CONDITIONAL, kind),
+        on_tally=_later(_T.TALLIED, kind),
+        unseals=kind in (_T.DECRYPTED, _T.UNKNOWN),
+        guessed=kind is _T.UNKNOWN,
+    )
+
+
+def mask(window: str, length: int) -> Path:
+    """A step that keeps `length` characters. `window` says which, such as "1:4" or "-4:4"."""
+    return Path(on_raw=_T.MASKED, piece=Piece(window, length))
+
+
+IDENTITY = step(_T.IDENTITY)
+UNKNOWN = step(_T.UNKNOWN)
+# A function that nobody recognises may be a decryption.
+UNRECOGNISED = Path(on_raw=_T.DERIVED, unseals=True)
+COPY: Paths = frozenset({IDENTITY})
+GUESS: Paths = frozenset({UNKNOWN})
+
+
+def then(first: Path, second: Path, via: str = "") -> Path:
+    """`first` followed by `second`.
+
+    `via` names the value between the two. It matters only when `second` is a mask: the first four
+    characters of `x` and of `reverse(x)` are different pieces of `x`.
+    """
+    if first == IDENTITY:
+        return second
+    if second.piece is not None:
+        second = second._replace(piece=Piece(f"{via}/{second.piece.key}", second.piece.length))
+    return _chain(first, second)
+
+
+@lru_cache(maxsize=8192)
+def _chain(first: Path, second: Path) -> Path:
+    on_raw = second._applied_to(first.on_raw)
+    masks = [path.piece for path in (first, second) if path.on_raw is _T.MASKED]
+    kept = [piece for piece in masks if piece is not None]
+    keeps_some = on_raw is _T.MASKED and len(kept) == len(masks)
+    return Path(
+        on_raw=on_raw,
+        on_condition=second._applied_to(first.on_condition),
+        on_tally=second._applied_to(first.on_tally),
+        sealed=second.sealed or (first.sealed and not second.unseals),
+        unseals=first.unseals or second.unseals,
+        guessed=first.guessed or second.guessed,
+        piece=min(kept, key=lambda piece: piece.length) if keeps_some else None,
+    )
+
+
+def settle(paths: Paths, mask_length: int) -> Paths:
+    """Masks of one value that together keep more than `mask_length` characters are no masks."""
+    pieces = {path.piece for path in paths if path.piece is not None}
+    if not pieces or sum(piece.length for piece in pieces) <= mask_length:
+        return paths
+    return frozenset(
+        path if path.piece is None else path._replace(on_raw=_T.DERIVED, piece=None)
+        for path in paths
+    )
+
+
+def least_protective(kinds: Iterable[Transformation]) -> Transformation:
+    return min(kinds, key=PROTECTION.__getitem__)
+
+
+@lru_cache(maxsize=8192)
+def net(paths: Paths) -> Transformation:
+    """The one transformation that stands for all paths from one origin."""
+    return least_protective(path.transformation for path in paths)
