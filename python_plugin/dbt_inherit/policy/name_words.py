@@ -1,0 +1,78 @@
+"""Read a column's name as words, whatever its case, number or abbreviations."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from functools import lru_cache
+
+from dbt_inherit.policy import name_table as table
+
+Words = tuple[str, ...]
+
+_LETTERS = re.compile(r"[^\W\d_]+")
+# The lookahead keeps the plural of an acronym whole: `SSNs`.
+_CAMEL_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])(?![A-Z]s(?![a-z]))")
+_UNMISTAKABLE = re.compile(f"({'|'.join(sorted(table.UNMISTAKABLE))})")
+# Any other short word would split ordinary ones by accident: `tin|t`, `do|b`.
+_SHORT_PIECES = frozenset({"at", "cc", "dt", "id", "ip", "is", "no", "of"})
+_LONGEST_RUN = 64
+
+
+def split_words(name: str) -> list[str]:
+    """Split at case changes and at everything that is not a letter, dropping digits."""
+    spaced = _CAMEL_HUMP.sub(" ", unicodedata.normalize("NFKC", name).replace("'s", "s"))
+    return _LETTERS.findall(spaced.lower())
+
+
+class Vocabulary:
+    """The words that matter, which tell where a run such as `DATEOFBIRTH` splits."""
+
+    def __init__(self, words: Iterable[str]) -> None:
+        self._known = frozenset(words).union(table.SPELLINGS, table.WHOLE_WORDS)
+        self._read_run = lru_cache(maxsize=1 << 16)(self._split_run)
+
+    def read(self, name: str) -> Words:
+        words: list[str] = []
+        for run in split_words(name):
+            for word in self._read_run(run):
+                if word == "mail" and words[-1:] == ["e"]:
+                    words[-1] = "email"
+                else:
+                    words.append(word)
+        return tuple(words)
+
+    def _split_run(self, run: str) -> Words:
+        if words := self._split_known(run):
+            return words
+        pieces = filter(None, _UNMISTAKABLE.split(run))
+        if (found := _UNMISTAKABLE.search(run)) and not run.startswith(("ed", "ing"), found.end()):
+            return tuple(word for piece in pieces for word in self._split_known(piece) or (piece,))
+        return (run,)
+
+    def _split_known(self, run: str) -> Words | None:
+        """The fewest known words that spell the whole run. `classname` does not hold `ssn`."""
+        if word := self._standard_form(run):
+            return (word,)
+        if len(run) > _LONGEST_RUN:
+            return None
+        best: dict[int, Words] = {0: ()}
+        for start in range(len(run)):
+            if start not in best:
+                continue
+            for end in range(start + 2, len(run) + 1):
+                piece = run[start:end]
+                word = self._standard_form(piece)
+                if not word or (len(piece) == 2 and piece not in _SHORT_PIECES):
+                    continue
+                if end not in best or len(best[start]) + 1 < len(best[end]):
+                    best[end] = (*best[start], word)
+        return best.get(len(run))
+
+    def _standard_form(self, word: str) -> str | None:
+        """The known word that this spells, in the singular."""
+        forms = [word]
+        if len(word) > 2 and word.endswith("s"):
+            forms.append(word[:-1])
+        if word.endswith(("sses", "xes", "ches")):
+            forms.append(word[:-2])
+        return next((table.SPELLINGS.get(f, f) for f in forms if f in self._known), None)
