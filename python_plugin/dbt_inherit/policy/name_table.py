@@ -32,9 +32,10 @@ class Kind(NamedTuple):
 # fmt: off
 KINDS = (
     Kind("social_security_number", "PII", DIGITS,
-         "ssn, social security, social security number, soc sec, ss number"),
+         "ssn, social security, social security number, soc|social sec, soc|social sec number,"
+         "ss number, ssno"),
     Kind("national_id", "PII", DIGITS,
-         "national|government|govt|gov|citizen|voter id|identity|identification, nino, aadhaar,"
+         "national|government|citizen|voter|resident id|identity|identification, nino, aadhaar,"
          "aadhar, national|social insurance number, ni|sin|visa|personal number, cpf, curp, dni,"
          "nric, bsn, pesel, personnummer, codice fiscale, id|identity card number",
          "sin, id number, identity document"),
@@ -43,10 +44,12 @@ KINDS = (
          "tin number", "tin, ein, tfn, utr, vat number|id"),
     Kind("passport_number", "PII", DIGITS, "passport, passport number|id"),
     Kind("drivers_license", "PII", DIGITS,
-         "driver|driving license, driver|driving license number|id, dl number", "license number"),
+         "driver|driving license, driver|driving license number|id, dl number,"
+         "license number driver", "license number"),
     Kind("email", "PII", TEXT, "email, email|mail address, email id"),
     Kind("phone", "PII", DIGITS,
-         "phone, telephone, cellphone, msisdn, phone|mobile|cell|tel|contact|whatsapp number,"
+         "phone, telephone, cellphone, msisdn, landline,"
+         "phone|mobile|cell|tel|ph|contact|sms|whatsapp|caller number,"
          "home|work|customer|contact|user mobile|tel", "mobile, tel, fax, fax number"),
     Kind("date_of_birth", "PII", DATES,
          "dob, date of birth, date birth, birth date|day|datetime, bday, born on|at",
@@ -57,7 +60,8 @@ KINDS = (
          "account|routing|aba number, sort code"),
     Kind("card_number", "PCI", DIGITS,
          "card|cc|pan number, credit|debit card, credit|debit card number, card pan, ccn,"
-         "primary account number", "pan, card|cc last four, card|cc last"),
+         "primary account number, full|raw|encrypted pan, pan raw|encrypted",
+         "pan, card|cc last four, card|cc last"),
     Kind("card_security_code", "PCI", DIGITS,
          "cvv, cvc, card security|verification code|value, card|atm pin, pin block, magstripe",
          "security code, pin"),
@@ -68,8 +72,8 @@ KINDS = (
          "diagnosis, icd, diagnosis|icd|dx|diag code|description|name,"
          "medical|health condition|history", "dx, symptom, allergy"),
     Kind("medical_record_number", "PHI", DIGITS,
-         "mrn, medical record, medical record number|id, nhs|medicare|medicaid number|id,"
-         "health insurance|plan number", "patient id|number"),
+         "mrn, medical|health record, medical|health record number|id, med rec,"
+         "nhs|medicare|medicaid number|id, health insurance|plan number", "patient id|number"),
     Kind("treatment", "PHI", DIGITS,
          "medication, prescription, medication name, clinical|medical note",
          "drug name, procedure|cpt code, lab result, blood type|group|pressure, bmi"),
@@ -85,7 +89,7 @@ KINDS = (
          weak="name, first|last|middle|full|given|family|maiden|legal|nick|display name, surname,"
          "forename, fname, lname, cardholder"),
     Kind("username", "PII", TEXT, weak="username, user|screen|login name"),
-    Kind("address", "PII", TEXT, weak="address, address line, street, street name"),
+    Kind("address", "PII", TEXT, weak="address, address line|ln, street, street name"),
     Kind("city", "PII", TEXT, weak="city, town, city name, birth place, place of birth"),
     Kind("postal_code", "PII", DIGITS, weak="zip, zip|post|postal code"),
     Kind("location", "PII", DIGITS, weak="latitude, longitude, lat, lng, lon, geolocation, gps"),
@@ -108,22 +112,38 @@ def _words(text: str) -> frozenset[str]:
 
 
 SPELLINGS = {
+    "acc": "account",
     "acct": "account",
     "addr": "address",
     "allergies": "allergy",
+    "amt": "amount",
+    "bal": "balance",
+    "brth": "birth",
+    "bth": "birth",
     "cd": "code",
     "cities": "city",
+    "crd": "card",
     "desc": "description",
     "diagnoses": "diagnosis",
+    "drv": "driver",
+    "drvr": "driver",
     "dt": "date",
+    "eml": "email",
+    "gov": "government",
+    "govt": "government",
     "identifier": "id",
     "lic": "license",
     "licence": "license",
+    "mob": "mobile",
+    "nat": "national",
+    "natl": "national",
     "nbr": "number",
     "nm": "name",
     "no": "number",
     "nr": "number",
     "num": "number",
+    "phn": "phone",
+    "pswd": "password",
     "salaries": "salary",
 }
 
@@ -145,6 +165,7 @@ DESCRIBES = _words("""
     domain provider carrier brand network issuer model os version country region locale language
     currency setting notification channel frequency duration fee limit cost price sheet
     transaction app device platform file url result failure registrar company
+    queue call minute surcharge
 """)
 
 # `email_verified` is a flag, but `verified_email` is as likely to be the address.
@@ -159,6 +180,7 @@ QUALIFIES = _words("""
     formatted lower upper full list array json code line primary secondary alternate alt other main
     home work business personal office mobile cell billing shipping old new previous current
     original from to cc bcc hash hashed md sha encrypted enc masked last four digit c e
+    intl international local std trimmed usd eur gbp cent
 """)
 
 # A phrase that ends in one of these has everyday uses, so an unknown word after it makes it weak.
@@ -173,6 +195,7 @@ PEOPLE = _words("""
     applicant borrower beneficiary payee payer recipient sender buyer seller guest student parent
     child spouse mother father guardian kin doctor physician driver passenger manager agent author
     assignee requester submitter lead candidate subscriber insured claimant tenant donor rep
+    guarantor signer signatory traveler traveller resident partner dependent nurse witness visitor
     billing shipping preferred birth real
 """)
 

@@ -24,7 +24,10 @@ def read_labelled(file):
 
 
 @pytest.mark.parametrize("levels", [("strong",), ("strong", "weak")], ids=["strong", "any"])
-@pytest.mark.parametrize(("file", "least_precision", "least_recall"), [("tuning.txt", 0.99, 0.99)])
+@pytest.mark.parametrize(
+    ("file", "least_precision", "least_recall"),
+    [("tuning.txt", 0.99, 1.0), ("held_out.txt", 0.95, 0.9)],
+)
 def test_precision_and_recall(file, least_precision, least_recall, levels):
     rows = list(read_labelled(file))
     hits = sum(expected in levels and got in levels for _, expected, got in rows)
