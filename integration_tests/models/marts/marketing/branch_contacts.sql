@@ -1,0 +1,2 @@
+select branch_name, branch_city, manager_email
+from {{ ref('stg_branches') }}

@@ -1,0 +1,2 @@
+select contact_type, contact_id, email as send_to
+from {{ ref('int_contacts') }}
