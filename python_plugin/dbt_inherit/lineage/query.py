@@ -1,0 +1,120 @@
+"""The lineage of one query: one bottom-up pass over sqlglot's tree."""
+
+import re
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+
+from sqlglot import exp
+
+from dbt_inherit.lineage.ctes import enter_with
+from dbt_inherit.lineage.dialects import rules_for
+from dbt_inherit.lineage.expressions import evaluate
+from dbt_inherit.lineage.names import with_unique_names
+from dbt_inherit.lineage.parsing import Untraceable, parse_query, quiet_sqlglot
+from dbt_inherit.lineage.pivots import pivoted
+from dbt_inherit.lineage.projection import project
+from dbt_inherit.lineage.scope import Scope, Tracer
+from dbt_inherit.lineage.set_operations import set_operation
+from dbt_inherit.lineage.sources import enter_select, read_source
+from dbt_inherit.lineage.values import Relation, Value
+from dbt_inherit.model.lineage import (
+    Coverage,
+    Input,
+    QueryLineage,
+    Table,
+    TableFinder,
+    TracedColumn,
+    TraceOptions,
+)
+from dbt_inherit.model.transformation import settle
+
+_DEFAULT_OPTIONS = TraceOptions()
+_NO_BOUNDARIES: Mapping[str, Table] = MappingProxyType({})
+_COLUMNS_MACRO = re.compile(r"columns\b", re.IGNORECASE)
+
+
+def trace_query(
+    sql: str,
+    find: TableFinder,
+    dialect: str,
+    options: TraceOptions = _DEFAULT_OPTIONS,
+    boundaries: Mapping[str, Table] = _NO_BOUNDARIES,
+) -> QueryLineage:
+    """Trace each output column to the table columns that it is made from.
+
+    Bad SQL never raises: it gives `failed`, with the reason in `gaps`. `boundaries` maps the
+    lower-case name of a CTE to a table that stands for it; that CTE's body is not traced.
+    """
+    return run_pass(sql, find, dialect, options, boundaries, evaluate)
+
+
+def run_pass(
+    sql: str,
+    find: TableFinder,
+    dialect: str,
+    options: TraceOptions,
+    boundaries: Mapping[str, Table],
+    evaluator: Callable[[exp.Expr, Scope], Value],
+) -> QueryLineage:
+    rules = rules_for(dialect)
+    tracer = Tracer(sql, rules, find, options, boundaries, evaluator, _relation)
+    tracer.has_columns_macro = rules.family in ("duckdb", "clickhouse") and bool(
+        _COLUMNS_MACRO.search(sql)
+    )
+    try:
+        with quiet_sqlglot():
+            relation = _relation(parse_query(sql, rules), Scope(tracer, None, None))
+        return _lineage(with_unique_names(relation, rules), tracer)
+    except Untraceable as error:
+        return QueryLineage(gaps=(str(error),), failed=True)
+    except RecursionError:
+        return QueryLineage(gaps=("the SQL is nested too deeply",), failed=True)
+
+
+def _relation(node: exp.Expr, scope: Scope) -> Relation:
+    scope.tracer.spend(10)
+    if isinstance(node, exp.Select):
+        return project(node, enter_select(node, scope))
+    if isinstance(node, exp.Subquery) and not any(
+        map(node.args.get, ("pivots", "joins", "laterals"))
+    ):
+        return _relation(node.this, enter_with(node, scope))
+    scope = enter_with(node, scope)
+    if isinstance(node, exp.SetOperation):
+        return set_operation(node, scope)
+    if isinstance(node, exp.Pivot) and node.this is not None:
+        return pivoted(read_source(node.this, scope.child()), [node], scope).relation
+    if isinstance(node, (exp.Subquery, exp.Table, exp.Values, exp.Unnest)):
+        return read_source(node, scope.child()).relation
+    raise Untraceable(f"a query holds a construct that is not understood ({node.key})")
+
+
+def _lineage(relation: Relation, tracer: Tracer) -> QueryLineage:
+    if not relation.columns and not relation.open:
+        raise Untraceable("the query selects no columns")
+    tracer.spend(sum(len(column.value.inputs) for column in relation.columns))
+    index = relation.index
+    lineage = QueryLineage(
+        tuple(
+            # Names that differ by case alone are told apart by how the warehouse folds them.
+            TracedColumn(
+                key if key and len(index[name.lower()]) > 1 else name,
+                _inputs(value, tracer),
+                value.type,
+            )
+            for name, value, key in relation.columns
+        ),
+        relation.rests,
+        _inputs(relation.unnamed, tracer) if relation.unnamed else (),
+    )
+    # A gap that reaches no output column is not worth a mention.
+    if tracer.gaps and lineage.coverage is not Coverage.COMPLETE:
+        return lineage._replace(gaps=tuple(tracer.gaps))
+    return lineage
+
+
+def _inputs(value: Value, tracer: Tracer) -> tuple[Input, ...]:
+    if tracer.has_masks:
+        limit = tracer.options.mask_length
+        return tuple(Input(*source, settle(paths, limit)) for source, paths in value.inputs.items())
+    return tuple([Input(table, name, paths) for (table, name), paths in value.inputs.items()])

@@ -1,0 +1,307 @@
+"""What a name means at one place in a query."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+
+from dbt_inherit.lineage.dialects import Rules
+from dbt_inherit.lineage.parsing import Untraceable
+from dbt_inherit.lineage.shapes import field_of
+from dbt_inherit.lineage.values import (
+    CONSTANT,
+    Field,
+    Relation,
+    Value,
+    combined,
+    either,
+    one_of,
+    side_by_side,
+    struct_of,
+    without,
+)
+from dbt_inherit.model.lineage import Table, TableFinder, TraceOptions
+from dbt_inherit.model.transformation import UNKNOWN
+
+# Columns and edges made on the way, in all. It bounds time and memory where lineage is quadratic.
+MAX_WORK = 10_000_000
+
+# Names that the warehouse supplies, and the units that sqlglot reads as columns.
+_PSEUDO_COLUMNS = frozenset(
+    """
+    _dbt_max_partition _file_name _metadata _partitiondate _partitiontime _table_suffix
+    connect_by_iscycle connect_by_isleaf ctid current_catalog current_database current_date
+    current_role current_schema current_time current_timestamp current_user level localtime
+    localtimestamp rowid rownum session_user sysdate systimestamp tableoid xmax xmin
+    """.split()  # noqa: SIM905
+)
+_UNITS = frozenset(
+    """
+    date day dayofweek dayofyear epoch hour isoweek isoyear microsecond millisecond minute month
+    quarter second time user week year
+    """.split()  # noqa: SIM905
+)
+
+
+@dataclass
+class Tracer:
+    """The state of one pass. Queries and expressions hold each other, so both are reached here."""
+
+    sql: str
+    rules: Rules
+    find: TableFinder
+    options: TraceOptions
+    boundaries: Mapping[str, Table]
+    evaluate: "Callable[[exp.Expr, Scope], Value]"
+    evaluate_query: "Callable[[exp.Expr, Scope], Relation]"
+    gaps: dict[str, None] = field(default_factory=dict)
+    masked_values: dict[tuple[int, exp.Expr], str] = field(default_factory=dict)
+    has_masks: bool = False
+    has_columns_macro: bool = False  # DuckDB's COLUMNS(...), which is costly to look for
+    work: int = 0
+
+    def spend(self, work: int) -> None:
+        self.work += work
+        if self.work > MAX_WORK:
+            raise Untraceable(f"tracing the SQL takes more than {MAX_WORK:,} steps")
+
+    def guess(self, reason: str, *values: Value) -> Value:
+        self.gaps[reason] = None
+        return combined(values, UNKNOWN)
+
+
+@dataclass
+class Cte:
+    relation: Relation | None = None
+    pending: Callable[[], None] | None = None  # sets `relation`, for a CTE read before its turn
+
+
+class Source:
+    """One item of a FROM clause."""
+
+    __slots__ = ("alias", "element", "hidden", "leading", "relation", "schema", "shared")
+
+    def __init__(
+        self, alias: str, relation: Relation, element: Value | None = None, schema: str = ""
+    ) -> None:
+        self.alias = alias.lower()
+        self.relation = relation
+        self.schema = schema.lower()  # select crm.customers.id from crm.customers
+        self.element = element  # from unnest(phones) as p: `p` is the element, not a row
+        self.hidden: Value | None = None  # an element of unknown type: any name may be its field
+        # For a bare star after USING: keys that go in front, and keys replaced or (None) dropped.
+        self.leading: list[Field] = []
+        self.shared: dict[str, Field | None] = {}
+
+    def starred(self) -> Relation:
+        relation = self.relation
+        if not self.shared and not self.leading:
+            return relation
+        listed = relation.index
+        kept = [self.shared.get(column.name.lower(), column) for column in relation.columns]
+        kept += [key for name, key in self.shared.items() if name not in listed]
+        return Relation(
+            [*self.leading, *(column for column in kept if column is not None)],
+            without(relation.rests, self.shared),
+            relation.unnamed,
+            without(relation.stale, self.shared),
+        )
+
+
+class Scope:
+    """The names of one SELECT, WITH or lambda, inside those of `parent`."""
+
+    def __init__(self, tracer: Tracer, parent: "Scope | None", node: exp.Expr | None) -> None:
+        self.tracer = tracer
+        self.rules = tracer.rules
+        self.parent = parent
+        self.node = node
+        # DuckDB lets any subquery in FROM read the tables before it, but only for a name it lacks.
+        self.hides_parent = False
+        self.ctes: dict[str, Cte] = {}
+        self.sources: list[Source] = []
+        self.by_alias: dict[str, list[Source]] = {}
+        self.join_keys: dict[str, Value] = {}  # a join b using (id)
+        self.aliases: dict[str, Value] = {}  # earlier items of the select list
+        self.parameters: dict[str, Value] = {}  # x -> x + 1
+        self.each_column: Value | None = None  # what COLUMNS(...) stands for just now
+        self._uncatalogued: dict[str, Value] = {}
+        self._everything: Value | None = None
+
+    def child(self, node: exp.Expr | None = None) -> "Scope":
+        return Scope(self.tracer, self, node)
+
+    def value(self, node: exp.Expr) -> Value:
+        return self.tracer.evaluate(node, self)
+
+    def values(self, nodes: Sequence[exp.Expr | None]) -> list[Value]:
+        return [self.tracer.evaluate(node, self) for node in nodes if node is not None]
+
+    def query(self, node: exp.Expr) -> Relation:
+        return self.tracer.evaluate_query(node, self)
+
+    def add(self, source: Source) -> None:
+        self.sources.append(source)
+        self.by_alias.setdefault(source.alias, []).append(source)
+        self._everything = None
+
+    def replace_sources(self, source: Source) -> None:
+        self.sources, self.by_alias, self.join_keys = [], {}, {}
+        self.add(source)
+
+    def outward(self) -> "list[Scope]":
+        chain = [self]
+        while chain[-1].parent is not None:
+            chain.append(chain[-1].parent)
+        return chain
+
+    def star(self) -> Relation:
+        return side_by_side([source.starred() for source in self.sources])
+
+    def named(self, alias: str) -> list[Source]:
+        scope: Scope | None = self
+        while scope is not None:
+            if alias in scope.by_alias:
+                return scope.by_alias[alias]
+            scope = scope.parent
+        return []
+
+    def guess(self, reason: str) -> Value:
+        """Anything that is in sight from here."""
+        if self._everything is None:
+            sources = [source for scope in self.outward() for source in scope.sources]
+            seen = [source.relation.everything() for source in sources]
+            self._everything = combined(seen, UNKNOWN)
+        self.tracer.gaps[reason] = None
+        return self._everything
+
+    def resolve(self, parts: Sequence[exp.Expr]) -> Value:
+        """The value of `column`, `table.column`, `column.field`, `schema.table.column.field`..."""
+        found = self.lookup(parts)
+        if found is not None:
+            return found
+        if len(parts) == 1 and parts[0].name.lower() in _UNITS:
+            return CONSTANT
+        # A quoted name is not shown: some warehouses would read it as a string.
+        shown = "a quoted name" if parts[-1].args.get("quoted") else f"column {parts[-1].name}"
+        return self.guess(f"{shown} is in none of the tables that its query reads")
+
+    def lookup(self, parts: Sequence[exp.Expr]) -> Value | None:
+        found, used = self._qualified(parts) if len(parts) > 1 else (None, 0)
+        if found is None:
+            found, used = self._bare(parts[0]), 1
+        if found is not None:
+            for part in parts[used:]:
+                found = field_of(found, part.name, self.rules)
+        return found
+
+    def lists(self, name: str) -> bool:
+        """Whether a column, alias or parameter of this lower-case name is known to be in sight."""
+        return any(
+            name in scope.parameters
+            or name in scope.aliases
+            or any(name in source.relation.index for source in scope.sources)
+            for scope in self.outward()
+        )
+
+    def parameter(self, name: str) -> Value | None:
+        scope: Scope | None = self
+        while scope is not None and not scope.sources:
+            if name in scope.parameters:
+                return scope.parameters[name]
+            scope = scope.parent
+        return None
+
+    def _qualified(self, parts: Sequence[exp.Expr]) -> tuple[Value | None, int]:
+        first = parts[0].name.lower()
+        if self.parameter(first) is not None:
+            return None, 0
+        for used in range(min(len(parts) - 1, 3), 0, -1):
+            sources = self.named(parts[used - 1].name.lower())
+            if used > 1:
+                schema = parts[used - 2].name.lower()
+                sources = [
+                    source
+                    for source in sources
+                    if source.schema == schema
+                    or not (source.schema or self.named(first) or self.lists(first))
+                ]
+            if sources:
+                return self._member(sources, parts[used], first), used + 1
+        return None, 0
+
+    def _member(self, sources: list[Source], part: exp.Expr, qualifier: str) -> Value | None:
+        name, key = part.name, self.rules.key(part)
+        found = [value for source in sources if (value := source.relation.listed(name, key))]
+        if found:
+            return one_of(found)
+        for source in sources:
+            if source.element is not None:
+                found.append(field_of(source.element, name, self.rules))
+            elif value := source.relation.unlisted(name):
+                found.append(value)
+        # An inner alias may hide an outer table, or a struct, that does have the name.
+        hidden = [
+            source.relation.listed(name, key)
+            for scope in self.outward()
+            for source in scope.by_alias.get(sources[0].alias, ())
+        ]
+        found += [value for value in hidden if value]
+        if self.lists(qualifier) and (struct := self._bare(exp.to_identifier(qualifier))):
+            found.append(field_of(struct, name, self.rules))
+        if not found and name.lower() in _PSEUDO_COLUMNS:
+            return CONSTANT
+        return either(found or [v for s in sources if (v := s.relation.last_resort(name))])
+
+    def _bare(self, identifier: exp.Expr) -> Value | None:
+        name, key = identifier.name, self.rules.key(identifier)
+        lower = name.lower()
+        found: list[Value] = []
+        scope: Scope | None = self
+        while scope is not None:
+            if scope._collect(name, lower, key, found) or (found and scope.hides_parent):
+                break
+            scope = scope.parent
+        if found:
+            return one_of(found)
+        if lower in _PSEUDO_COLUMNS or lower.startswith("metadata$"):
+            return CONSTANT
+        for scope in self.outward():
+            found = [v for source in scope.sources if (v := source.relation.last_resort(name))]
+            if found:
+                scope._uncatalogued[lower] = one_of(found)
+                return scope._uncatalogued[lower]
+            if lower in scope.aliases:
+                return scope.aliases[lower]
+        return None
+
+    def _collect(self, name: str, lower: str, key: str, found: list[Value]) -> bool:
+        """Add what the name may mean here. True when it can mean nothing further out."""
+        certain = self.parameters.get(lower) or self.join_keys.get(lower)
+        if certain is not None:
+            found.append(certain)
+            return True
+        listed = [value for source in self.sources if (value := source.relation.listed(name, key))]
+        found += listed
+        family = self.rules.family
+        # BigQuery prefers a table's alias to a column, and ClickHouse prefers a select alias.
+        if listed and family != "bigquery" and family != "clickhouse":
+            return True
+        rows = self.by_alias.get(lower, ())
+        for source in rows:
+            if source.element is not None:
+                found.append(source.element)
+                return True
+            if self.rules.whole_rows:
+                found.append(struct_of(source.relation))
+        if not listed and not (rows and family == "bigquery"):
+            for source in self.sources:
+                if rows and self.rules.whole_rows and source in rows:
+                    continue
+                if value := source.hidden or source.relation.unlisted(name):
+                    found.append(value)
+        if lower in self.aliases and (self.rules.lateral_aliases or (found and not listed)):
+            found.append(self.aliases[lower])
+            if lower in self._uncatalogued:
+                found.append(self._uncatalogued[lower])
+        return bool(listed)

@@ -1,0 +1,167 @@
+"""WITH and FROM: the relations that a SELECT can read."""
+
+from sqlglot import exp
+
+from dbt_inherit.lineage.ctes import enter_with
+from dbt_inherit.lineage.joins import merge_keys
+from dbt_inherit.lineage.names import literal_name, with_unique_names
+from dbt_inherit.lineage.parsing import QUERIES, Untraceable
+from dbt_inherit.lineage.pivots import match_recognize, pivoted
+from dbt_inherit.lineage.scope import Scope, Source
+from dbt_inherit.lineage.set_operations import values_rows
+from dbt_inherit.lineage.table_functions import element_source, function_source, with_position
+from dbt_inherit.lineage.tables import read_table, renamed
+from dbt_inherit.lineage.values import DERIVED, Field, Relation, side_by_side, through
+
+
+def enter_select(select: exp.Select, outer: Scope) -> Scope:
+    """The scope in which a SELECT's expressions are read."""
+    scope = enter_with(select, outer).child(select)
+    if clause := select.args.get("from_"):
+        scope.add(read_source(clause.this, scope))
+    _add_joins(select, scope)
+    if match := select.args.get("match"):
+        scope.replace_sources(match_recognize(match, scope))
+    return scope
+
+
+def _add_joins(node: exp.Expr, scope: Scope) -> None:
+    start = 0  # a comma binds more loosely than JOIN, so USING looks no further back than one
+    for join in node.args.get("joins") or ():
+        args = join.args
+        if join.text("kind").upper() in ("SEMI", "ANTI"):
+            continue  # the right side only picks rows
+        right = read_source(join.this, scope)
+        if scope.sources and (args.get("using") or join.text("method").upper() == "NATURAL"):
+            merge_keys(join, scope.sources[start:], right, scope)
+        elif not any(map(args.get, ("on", "kind", "side", "method"))):
+            start = len(scope.sources)
+        scope.add(right)
+        if pivots := args.get("pivots"):
+            whole = Source("", with_unique_names(scope.star(), scope.rules))
+            scope.replace_sources(pivoted(whole, pivots, scope))
+            start = 0
+    for lateral in node.args.get("laterals") or ():
+        scope.add(read_source(lateral, scope))
+
+
+def read_source(node: exp.Expr, scope: Scope) -> Source:
+    if not node.args.get("joins") and not node.args.get("laterals"):
+        return _single(node, scope)
+    # A nested join is one relation to the join around it, and its tables keep their names.
+    inner = scope.child(node)
+    inner.add(_single(node, inner))
+    _add_joins(node, inner)
+    for alias, sources in inner.by_alias.items():
+        scope.by_alias.setdefault(alias, []).extend(sources)
+    return Source("", inner.star())
+
+
+def _single(node: exp.Expr, scope: Scope) -> Source:
+    source = _before_pivots(node, scope)
+    pivots = node.args.get("pivots")
+    return pivoted(source, pivots, scope) if pivots else source
+
+
+def _named(relation: Relation, alias: exp.Expr | None, scope: Scope) -> Source:
+    relation = with_unique_names(relation, scope.rules)
+    if alias is None:
+        return Source("unnamed_subquery" if scope.rules.family == "duckdb" else "", relation)
+    relation = renamed(relation, alias.args.get("columns") or (), scope)
+    return Source(alias.name, with_unique_names(relation, scope.rules))
+
+
+def _before_pivots(node: exp.Expr, scope: Scope) -> Source:
+    alias, inner = node.args.get("alias"), node.this
+    if isinstance(node, exp.Table):
+        return _table(node, scope)
+    if isinstance(node, exp.Values):
+        return _named(values_rows(node, scope), alias, scope)
+    if isinstance(node, exp.Unnest):
+        return function_source(node, alias, scope)
+    if isinstance(node, exp.Subquery):
+        if isinstance(inner, QUERIES) and not isinstance(inner, exp.Subquery):
+            return _named(_beside(scope).query(inner), alias, scope)
+        source = read_source(inner, enter_with(node, scope))
+        return _named(source.relation, alias, scope) if alias else source
+    if isinstance(node, (exp.Lateral, exp.TableFromRows)):
+        if isinstance(inner, QUERIES):
+            return _named(scope.query(inner), alias or inner.args.get("alias"), scope)
+        if parts := literal_name(inner):  # table('name')
+            return _stored(parts, alias, scope)
+        if not isinstance(inner, (exp.Func, exp.Dot)):
+            raise Untraceable("a table's name is not fixed")
+        return _function(node, inner, alias or inner.args.get("alias"), scope)
+    if isinstance(node, exp.AtIndex):  # Redshift's `c.phones as p at i`
+        source = _before_pivots(inner, scope)
+        return with_position(source, node.expression.name, source.relation.everything())
+    if isinstance(node, exp.Pivot) and isinstance(inner, (exp.AtIndex, exp.Alias)):
+        return _object_members(inner, scope)
+    if isinstance(node, (exp.Alias, exp.Column)):
+        return element_source(node.alias_or_name, scope.value(node), scope)
+    if isinstance(node, QUERIES):
+        return _named(_beside(scope).query(node), None, scope)
+    raise Untraceable(f"FROM holds a construct that is not understood ({node.key})")
+
+
+def _object_members(node: exp.Expr, scope: Scope) -> Source:
+    """Redshift's `unpivot c.profile as value at name`."""
+    aliased = node.this if isinstance(node, exp.AtIndex) else node
+    value = through(scope.value(aliased), DERIVED)
+    names = [aliased.alias, *([node.expression.name] if aliased is not node else [])]
+    return Source("", Relation([Field(name, value) for name in names]))
+
+
+def _beside(scope: Scope) -> Scope:
+    """The scope of a subquery in FROM that is not marked LATERAL."""
+    inner = scope.child()
+    inner.hides_parent = True
+    return inner
+
+
+def _function(owner: exp.Expr, call: exp.Expr, alias: exp.Expr | None, scope: Scope) -> Source:
+    source = function_source(call, alias, scope)
+    if owner.args.get("ordinality") and not (alias and len(alias.args.get("columns") or ()) > 1):
+        return with_position(source, "ordinality", source.relation.everything())
+    return source
+
+
+def _table(node: exp.Table, scope: Scope) -> Source:
+    alias, name = node.args.get("alias"), node.this
+    if calls := node.args.get("rows_from"):
+        parts = [_before_pivots(call, scope).relation for call in calls]
+        return _named(side_by_side(parts), alias, scope)
+    if isinstance(name, (exp.DynamicIdentifier, exp.Parameter, exp.Placeholder)):
+        spelled = literal_name(name.this) if isinstance(name, exp.DynamicIdentifier) else []
+        if not spelled:
+            raise Untraceable("a table's name is not fixed")
+        return _stored(spelled, alias, scope)
+    if isinstance(name, exp.Func):
+        qualified = node.args.get("db") and node.db.lower() not in ("pg_catalog", "main")
+        call = exp.Dot(this=node.args["db"].copy(), expression=name) if qualified else name
+        return _function(node, call, alias, scope)
+    path: list[exp.Expr] = list(node.parts)
+    if not path:
+        raise Untraceable("a table's name is not fixed")
+    if len(path) > 1 and _is_nested_list(path, scope):
+        label = alias.name if alias else path[-1].name
+        return element_source(label, scope.resolve(path), scope)
+    return _stored(path, alias, scope)
+
+
+def _is_nested_list(path: list[exp.Expr], scope: Scope) -> bool:
+    """`from customers as c, c.phones`, as against a table `phones` in a schema `c`."""
+    first = path[0].name.lower()
+    if scope.rules.family not in ("bigquery", "redshift") or not (
+        scope.named(first) or scope.lists(first)
+    ):
+        return False
+    listed = any(path[1].name.lower() in s.relation.index for s in scope.named(first))
+    return listed or not scope.tracer.find(tuple(part.name for part in path))
+
+
+def _stored(path: list[exp.Expr], alias: exp.Expr | None, scope: Scope) -> Source:
+    relation = read_table(path, scope)
+    if alias is None:
+        return Source(path[-1].name, relation, schema=path[-2].name if len(path) > 1 else "")
+    return Source(alias.name, renamed(relation, alias.args.get("columns") or (), scope))

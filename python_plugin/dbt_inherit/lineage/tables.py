@@ -1,0 +1,72 @@
+"""Named relations: tables that the finder knows, tables that it does not, and alias lists."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from sqlglot import exp
+
+from dbt_inherit.lineage.scope import Scope
+from dbt_inherit.lineage.set_operations import by_name
+from dbt_inherit.lineage.values import Field, Relation, Value
+from dbt_inherit.model.lineage import Rest, Table
+from dbt_inherit.model.transformation import COPY
+
+
+@lru_cache(maxsize=256)
+def table_relation(table: Table) -> Relation:
+    uses = Counter(name.lower() for name, _ in table.columns)
+    columns = [
+        Field(
+            name, Value({(table.key, name): COPY}, type), name if uses[name.lower()] > 1 else None
+        )
+        for name, type in table.columns
+    ]
+    rest = (Rest(table.key, COPY),)
+    # No table has no columns, so an empty list only means that they are not known.
+    return Relation(columns, rest) if table.open or not columns else Relation(columns, stale=rest)
+
+
+def read_table(parts: Sequence[exp.Expr], scope: Scope) -> Relation:
+    # DuckDB's recurring.t is the rows that a recursive t has made so far.
+    recurring = scope.rules.family == "duckdb" and parts[0].name.lower() == "recurring"
+    if len(parts) == 1 + recurring and (relation := read_cte(parts[-1], scope)) is not None:
+        return relation
+    names = tuple(part.name for part in parts)
+    tables = scope.tracer.find(names) or (Table(".".join(names), open=True),)
+    if len(tables) == 1:
+        return table_relation(tables[0])
+    return by_name([table_relation(table) for table in tables])
+
+
+def read_cte(name: exp.Expr, scope: Scope) -> Relation | None:
+    key = scope.rules.key(name)
+    for outer in scope.outward():
+        cte = outer.ctes.get(key)
+        if cte is None:
+            continue
+        if cte.pending is not None:
+            cte.pending()
+        if cte.relation is not None:
+            return cte.relation
+    return None
+
+
+def renamed(relation: Relation, names: Sequence[exp.Expr], scope: Scope) -> Relation:
+    """Apply the column list of `t (a, b)`."""
+    if not names:
+        return relation
+    names = [name.this if isinstance(name, exp.ColumnDef) else name for name in names]
+    placed = relation.placed
+    values = [column.value for column in relation.columns[: min(len(names), placed)]]
+    if len(names) > placed:
+        scope.tracer.gaps["a column list renames columns whose order is not known"] = None
+        values += [relation.at(placed)] * (len(names) - placed)
+    columns = [
+        Field(name.name, value, scope.rules.key(name))
+        for name, value in zip(names, values, strict=True)
+    ]
+    columns += relation.columns[min(len(names), placed) :]
+    return Relation(
+        columns, relation.rests, relation.unnamed, relation.stale, max(len(names), placed)
+    )

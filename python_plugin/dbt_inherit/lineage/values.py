@@ -1,0 +1,267 @@
+"""What the pass computes: an expression gives a `Value`, and a query gives a `Relation`.
+
+Both are shared freely, between queries and threads too, so neither changes once it is made.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from dbt_inherit.model.lineage import EVERY_COLUMN, Rest
+from dbt_inherit.model.transformation import (
+    IDENTITY,
+    UNKNOWN,
+    Path,
+    Paths,
+    Transformation,
+    step,
+    then,
+)
+
+DERIVED = step(Transformation.DERIVED)
+CONDITIONAL = step(Transformation.CONDITIONAL)
+COUNTED = step(Transformation.COUNTED)
+ORDERING = step(Transformation.ORDERING)
+
+# Structs of structs can double in size with each CTE. Past this, inner ones are followed whole.
+MAX_NESTED_FIELDS = 500
+
+Inputs = dict[tuple[str, str], Paths]
+
+
+class Value:
+    """The table columns that reach an expression, and what is known of its shape."""
+
+    __slots__ = ("depth", "fields", "inputs", "type")
+
+    def __init__(
+        self, inputs: Inputs, type: str = "", fields: "Relation | None" = None, depth: int = 0
+    ) -> None:
+        self.inputs = inputs  # of the whole value, its fields included
+        self.type = type
+        self.fields = fields  # of a struct built in the query: {'a': ssn, 'b': country}
+        self.depth = depth  # how many lists are known to wrap it: 1 for [{'a': ssn}]
+
+
+CONSTANT = Value({})
+
+
+class Field(NamedTuple):
+    """A column of a relation, or a field of a struct."""
+
+    name: str
+    value: Value
+    key: str | None = None  # the name as the dialect folds it; None matches in any letter case
+
+
+class Relation:
+    """Columns in order, and whatever else may come out beside them."""
+
+    __slots__ = ("_index", "columns", "placed", "rests", "stale", "unnamed")
+
+    def __init__(
+        self,
+        columns: Sequence[Field] = (),
+        rests: tuple[Rest, ...] = (),
+        unnamed: Value | None = None,
+        stale: tuple[Rest, ...] = (),
+        placed: int = 0,
+    ) -> None:
+        self.columns = columns
+        self.rests = rests  # select * from open_table
+        self.unnamed = unnamed  # pivot t on status: any name that is not listed may hold this
+        self.stale = stale  # stars over closed tables: the last resort for a name nobody has
+        # How many leading columns have a certain position: 1 for `select id, *, x from open_table`.
+        self.placed = placed if rests or unnamed is not None else len(columns)
+        self._index: dict[str, list[Field]] | None = None
+
+    @property
+    def open(self) -> bool:
+        return bool(self.rests) or self.unnamed is not None
+
+    @property
+    def index(self) -> dict[str, list[Field]]:
+        """The columns by lower-case name."""
+        if self._index is None:
+            index: dict[str, list[Field]] = {}
+            for column in self.columns:
+                index.setdefault(column.name.lower(), []).append(column)
+            self._index = index
+        return self._index
+
+    def with_columns(self, columns: Sequence[Field]) -> "Relation":
+        return Relation(columns, self.rests, self.unnamed, self.stale, self.placed)
+
+    def listed(self, name: str, key: str) -> Value | None:
+        found = self.index.get(name.lower())
+        if found is None:
+            return None
+        if len(found) == 1:
+            return found[0].value if found[0].key in (None, key) else None
+        return either([column.value for column in found if column.key in (None, key)])
+
+    def unlisted(self, name: str) -> Value | None:
+        """What the open part would give under this name."""
+        found = _ask(self.rests, name)
+        return either(found if self.unnamed is None else [*found, self.unnamed])
+
+    def last_resort(self, name: str) -> Value | None:
+        """The name in another letter case, or in a table whose catalog entry is out of date."""
+        near = [column.value for column in self.index.get(name.lower(), ())]
+        return either(near or _ask(self.stale, name))
+
+    def get(self, name: str, key: str) -> Value | None:
+        return self.listed(name, key) or self.unlisted(name) or self.last_resort(name)
+
+    def everything(self, start: int = 0) -> Value:
+        """All that comes out from position `start` on, as one value."""
+        values = [column.value for column in self.columns[start:]]
+        values += [Value({(rest.table, EVERY_COLUMN): rest.paths}) for rest in self.rests]
+        if self.unnamed is not None:
+            values.append(self.unnamed)
+        return Value(_pool(values))
+
+    def at(self, position: int) -> Value:
+        if 0 <= position < self.placed:
+            return self.columns[position].value
+        return through(self.everything(self.placed if self.open else 0), UNKNOWN)
+
+
+def _ask(rests: tuple[Rest, ...], name: str) -> list[Value]:
+    lower = name.lower()
+    return [Value({(rest.table, name): rest.paths}) for rest in rests if lower not in rest.excluded]
+
+
+def without(rests: tuple[Rest, ...], names: Iterable[str]) -> tuple[Rest, ...]:
+    hidden = frozenset(names)
+    if not hidden:
+        return rests
+    return tuple(Rest(rest.table, rest.paths, rest.excluded | hidden) for rest in rests)
+
+
+def distinct(rests: Iterable[Rest]) -> tuple[Rest, ...]:
+    return tuple(dict.fromkeys(rests))
+
+
+@lru_cache(maxsize=8192)
+def _extended(paths: Paths, path: Path, via: str) -> Paths:
+    return frozenset(then(first, path, via) for first in paths)
+
+
+def through(value: Value, path: Path, via: str = "") -> Value:
+    """The value after one more step. Its shape is forgotten."""
+    if not value.inputs:
+        return CONSTANT
+    return Value({source: _extended(paths, path, via) for source, paths in value.inputs.items()})
+
+
+def carried(value: Value, path: Path = DERIVED, deeper: int = 0) -> Value:
+    """The value after a step that keeps its shape, or wraps it in `deeper` more lists."""
+    fields = value.fields
+    if fields is not None:
+        fields = Relation(
+            [Field(name, carried(held, path), key) for name, held, key in fields.columns],
+            tuple(rest._replace(paths=_extended(rest.paths, path, "")) for rest in fields.rests),
+            fields.unnamed and through(fields.unnamed, path),
+            placed=fields.placed,
+        )
+    depth = max(value.depth + deeper, 0)
+    return Value(through(value, path).inputs, "" if deeper else value.type, fields, depth)
+
+
+def _pool(values: Iterable[Value]) -> Inputs:
+    pooled: Inputs = {}
+    for value in values:
+        for source, paths in value.inputs.items():
+            known = pooled.get(source)
+            pooled[source] = paths if known is None or known is paths else known | paths
+    return pooled
+
+
+def combined(values: Sequence[Value], path: Path = DERIVED) -> Value:
+    """The result of one step that reads all of these."""
+    if len(values) == 1:
+        return through(values[0], path)
+    pooled = Value(_pool(values))
+    return pooled if path is IDENTITY else through(pooled, path)
+
+
+def one_of(values: Sequence[Value]) -> Value:
+    """A value that is any of these, as a column of a union is. A shape that all share is kept."""
+    if len(values) == 1:
+        return values[0]
+    values = [value for value in values if value is not CONSTANT]
+    if not values:
+        return CONSTANT
+    first = values[0]
+    if all(value is first for value in values):
+        return first
+    return Value(
+        _pool(values),
+        first.type if all(value.type == first.type for value in values) else "",
+        _shared_fields(values) if first.fields is not None else None,
+        first.depth,
+    )
+
+
+def either(values: Sequence[Value]) -> Value | None:
+    return one_of(values) if values else None
+
+
+def _shared_fields(values: Sequence[Value]) -> Relation | None:
+    # Warehouses disagree on whether structs line up by name or position, so both must agree.
+    shapes = [value.fields for value in values if value.fields and not value.fields.open]
+    layouts = {tuple(column.name.lower() for column in shape.columns) for shape in shapes}
+    if len(shapes) < len(values) or len(layouts) > 1:
+        return None
+    return Relation(
+        [
+            Field(same[0].name, one_of([column.value for column in same]), same[0].key)
+            for same in zip(*(shape.columns for shape in shapes), strict=True)
+        ]
+    )
+
+
+def steered(value: Value, control: Value) -> Value:
+    """The value with the inputs that chose it, such as a condition or a sort key."""
+    if not control.inputs:
+        return value
+    fields = value.fields
+    if fields is not None:
+        fields = Relation(
+            [Field(name, steered(held, control), key) for name, held, key in fields.columns],
+            fields.rests,
+            steered(fields.unnamed or CONSTANT, control) if fields.open else None,
+            placed=fields.placed,
+        )
+    return Value(_pool((value, control)), value.type, fields, value.depth)
+
+
+def struct_of(fields: Relation) -> Value:
+    if _nested_fields(fields) > MAX_NESTED_FIELDS:
+        fields = fields.with_columns(
+            [Field(name, Value(held.inputs), key) for name, held, key in fields.columns]
+        )
+    return Value(through(fields.everything(), DERIVED).inputs, fields=fields)
+
+
+def _nested_fields(fields: Relation) -> int:
+    inner = [column.value.fields for column in fields.columns if column.value.fields]
+    return sum(len(shape.columns) + _nested_fields(shape) for shape in inner)
+
+
+def side_by_side(parts: Sequence[Relation]) -> Relation:
+    if len(parts) == 1:
+        return parts[0]
+    placed = 0
+    for part in parts:
+        placed += part.placed
+        if part.open:
+            break
+    return Relation(
+        [column for part in parts for column in part.columns],
+        distinct(rest for part in parts for rest in part.rests),
+        either([part.unnamed for part in parts if part.unnamed is not None]),
+        distinct(rest for part in parts for rest in part.stale),
+        placed,
+    )
