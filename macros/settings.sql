@@ -1,0 +1,8 @@
+{# Read here, so that vars are scoped and rendered as dbt does it. The plugin has the defaults. #}
+{% macro settings() %}
+  {% set values = {} %}
+  {% for name in ["enabled", "enforce", "comments"] %}
+    {% do values.update({name: var("dbt_inherit_" ~ name, none)}) %}
+  {% endfor %}
+  {{ return(values) }}
+{% endmacro %}

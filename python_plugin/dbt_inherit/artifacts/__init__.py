@@ -1,0 +1,1 @@
+"""Reads the JSON that dbt writes into our own records, without importing dbt."""

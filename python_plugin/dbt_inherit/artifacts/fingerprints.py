@@ -1,0 +1,121 @@
+"""Tells, without compiling a node, whether its SQL can have changed."""
+
+import hashlib
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from dbt_inherit.model.project import Meta, Node
+
+_WORD = re.compile(r"\w+")
+_LOOKUP = re.compile(r"""\b(var|env_var)\b(?:\s*\(\s*(["'])([^"']*)\2\s*[,)])?""")
+_JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
+# Config that changes what people read about a node, and never its SQL.
+_DESCRIPTIVE = {"meta", "tags", "docs", "persist_docs", "grants", "group", "access", "description"}
+
+
+class Fingerprint(NamedTuple):
+    code: str  # the file, its config and every macro that it can call
+    context: str  # the vars, environment variables and target that they can read
+
+
+class Context(NamedTuple):
+    vars: Meta
+    environment: Mapping[str, str]
+    target: Meta
+
+
+def digest(value: Any) -> str:
+    text = json.dumps(value, sort_keys=True, default=str)
+    return hashlib.blake2b(text.encode(), digest_size=10).hexdigest()
+
+
+class _Text(NamedTuple):
+    digest: str
+    words: frozenset[str]
+    lookups: frozenset[tuple[str, str]]  # an empty name is one that is computed
+
+
+def _read(text: str) -> _Text:
+    jinja = " ".join(_JINJA.findall(text))
+    lookups = frozenset((function, name) for function, _, name in _LOOKUP.findall(jinja))
+    return _Text(digest(text), frozenset(_WORD.findall(jinja)), lookups)
+
+
+class Fingerprints:
+    """Macros are followed by name, since dbt records only those that ran while it parsed."""
+
+    def __init__(self, macros: Iterable[tuple[str, str]], context: Context | None = None) -> None:
+        self._context = context
+        self._sources: dict[str, list[str]] = defaultdict(list)
+        for name, text in macros:
+            self._sources[name].append(text)
+            if "__" in name:  # `duckdb__hash` is reached through `dispatch("hash")`
+                self._sources[name.partition("__")[2]].append(text)
+        self._read: dict[str, list[_Text]] = {}
+
+    def of(self, node: Node, raw_code: str) -> Fingerprint:
+        texts = self._reachable(_read(raw_code))
+        words = frozenset().union(*(text.words for text in texts))
+        config = {
+            key: value
+            for key, value in node.config.items()
+            if key not in _DESCRIPTIVE and not key.startswith("__") and value is not None
+        }
+        if not words.isdisjoint(("meta", "meta_get", "meta_require")):
+            config["meta"] = [
+                node.meta,
+                {name: c.meta for name, c in node.columns.items() if c.meta},
+            ]
+        code = digest([sorted(text.digest for text in texts), config, node.parents])
+        if self._context is None:
+            return Fingerprint(code, "")
+        lookups = frozenset().union(*(text.lookups for text in texts))
+        target = self._context.target if "target" in words else None
+        return Fingerprint(code, digest([_values(lookups, self._context), target]))
+
+    def runs_queries(self, raw_code: str) -> bool:
+        """Whether compiling the node may send SQL to the warehouse."""
+        texts = self._reachable(_read(raw_code))
+        return any(not text.words.isdisjoint(("run_query", "statement")) for text in texts)
+
+    def _reachable(self, start: _Text) -> set[_Text]:
+        texts = {start}
+        names: set[str] = set()
+        pending = [start]
+        while pending:
+            for name in (pending.pop().words & self._sources.keys()) - names:
+                names.add(name)
+                if name not in self._read:
+                    self._read[name] = [_read(text) for text in self._sources[name]]
+                texts.update(self._read[name])
+                pending += self._read[name]
+        return texts
+
+
+def _values(lookups: frozenset[tuple[str, str]], context: Context) -> list[Any]:
+    """Vars are kept by scope and name, and one may hold Jinja that reads others or the target."""
+    scopes = [context.vars, *(v for v in context.vars.values() if isinstance(v, Mapping))]
+    found: dict[tuple[str, str], Any] = {}
+    pending = list(lookups)
+    while pending:
+        function, name = lookup = pending.pop()
+        if lookup in found:
+            continue
+        if function == "env_var":
+            # A computed name is no reason to depend on a whole environment, which always changes.
+            found[lookup] = context.environment.get(name)
+            continue
+        values = [
+            {key: value for key, value in scope.items() if not str(key).startswith("dbt_inherit")}
+            if not name
+            else scope.get(name)
+            for scope in scopes
+        ]
+        text = _read(str(values))
+        found[lookup] = [str(value) for value in values if value not in (None, {})]
+        found[lookup].append(context.target if "target" in text.words else None)
+        pending += text.lookups
+    return sorted(found.items())

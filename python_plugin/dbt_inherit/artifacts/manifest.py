@@ -1,0 +1,103 @@
+"""Reads a manifest's nodes into a `Project`."""
+
+from collections.abc import Mapping
+
+from dbt_inherit.artifacts.entries import meta_of, restored
+from dbt_inherit.model.project import Compiled, Kind, ListedColumn, Meta, Node, Project, Relation
+from dbt_inherit.model.values import as_list, lower_keys
+
+# How the unique id of each node that has columns starts.
+TABLE_PREFIXES = tuple(f"{kind.value}." for kind in Kind)
+
+
+def table_entries(manifest: Meta) -> dict[str, Meta]:
+    entries = {**manifest["nodes"], **(manifest.get("sources") or {})}
+    return {key: entry for key, entry in entries.items() if key.startswith(TABLE_PREFIXES)}
+
+
+def read_project(manifest: Meta) -> Project:
+    entries = table_entries(manifest)
+    metadata = manifest["metadata"]
+    owners = {
+        group["name"]: as_list(owner.get("name") or owner.get("email"))
+        for group in (manifest.get("groups") or {}).values()
+        if (owner := group.get("owner"))
+    }
+    return Project(
+        name=metadata.get("project_name") or "",
+        dialect=metadata.get("adapter_type") or "",
+        nodes={key: _read_node(key, restored(entry), entries) for key, entry in entries.items()},
+        group_owners={name: owner[0] for name, owner in owners.items() if owner},
+    )
+
+
+def read_relation(entry: Meta) -> Relation:
+    identifier = entry.get("identifier") or entry.get("alias") or entry["name"]
+    return Relation(
+        entry.get("database") or "",
+        entry.get("schema") or "",
+        identifier,
+        entry.get("relation_name") or "",
+    )
+
+
+def read_compiled(entry: Meta, tables: Mapping[str, Meta]) -> Compiled | None:
+    sql = entry.get("compiled_code") or entry.get("compiled_sql")
+    if not sql:
+        return None
+    parents = (entry.get("depends_on") or {}).get("nodes") or ()
+    deferred = ((each, tables.get(each, {}).get("defer_relation")) for each in parents)
+    return Compiled(sql, tuple((each, read_relation(found)) for each, found in deferred if found))
+
+
+def _read_node(node_id: str, entry: Meta, tables: Mapping[str, Meta]) -> Node:
+    kind = Kind(node_id.partition(".")[0])
+    config = entry.get("config") or {}
+    version = "" if entry.get("version") is None else str(entry["version"])
+    name = f"{entry['name']}.v{version}" if version else entry["name"]
+    file = entry.get("original_file_path") or ""
+    parents = (entry.get("depends_on") or {}).get("nodes") or ()
+    return Node(
+        id=node_id,
+        kind=kind,
+        name=f"{entry['source_name']}.{name}" if kind is Kind.SOURCE else name,
+        relation=read_relation(entry),
+        package=entry.get("package_name") or "",
+        parents=tuple(sorted({parent for parent in parents if parent in tables})),
+        columns={
+            column.name: column
+            for column in (_read_column(*item) for item in entry["columns"].items())
+        },
+        meta={**lower_keys(entry.get("source_meta")), **lower_keys(meta_of(entry))},
+        tags=_tags(entry),
+        config=config,
+        language=entry.get("language") or "sql",
+        file=file,
+        yaml_file=file if kind is Kind.SOURCE else (entry.get("patch_path") or "").split("://")[-1],
+        version=version,
+        group=entry.get("group") or config.get("group") or "",
+    )
+
+
+def _read_column(key: str, entry: Meta) -> ListedColumn:
+    meta = meta_of(entry)
+    for place in (entry, entry.get("config")):
+        if classifiers := lower_keys(place).get("classifiers"):
+            meta["classifiers"] = as_list(meta.get("classifiers")) + as_list(classifiers)
+    return ListedColumn(
+        name=unquoted(entry.get("name") or key),
+        meta=meta,
+        tags=_tags(entry),
+        description=entry.get("description") or "",
+        type=entry.get("data_type") or "",
+    )
+
+
+def unquoted(name: str) -> str:
+    """People write `name: '"Tax ID"'` so that dbt's tests quote the column."""
+    return name[1:-1] if len(name) > 2 and name[0] == name[-1] in '"`' else name
+
+
+def _tags(entry: Meta) -> tuple[str, ...]:
+    tags = as_list(entry.get("tags")) + as_list((entry.get("config") or {}).get("tags"))
+    return tuple(sorted(set(map(str, tags))))

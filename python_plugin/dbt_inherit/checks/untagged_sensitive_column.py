@@ -1,0 +1,111 @@
+"""A column looks sensitive, and nobody has labelled or reviewed its origin."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dbt_inherit.checks.finding import finding
+from dbt_inherit.inheritance.declarations import EVERY_LABEL, FLAGS
+from dbt_inherit.inheritance.flows import Flows
+from dbt_inherit.inheritance.solver import Solver
+from dbt_inherit.model.results import Finding, Severity
+from dbt_inherit.model.shape import ColumnRef
+from dbt_inherit.model.transformation import Transformation, net
+from dbt_inherit.policy.names import NameMatch, looks_sensitive
+
+NAME = "untagged-sensitive-column"
+_STRUCT_FIELD = re.compile(r"""[(<,]\s*["`]?([^\W\d]\w*)["`]?(?::\s*|\s+)(\w+)""")
+# `lower(contact) as email` tells what `contact` holds. `credit - debit as balance` does not.
+_RENAMES = {
+    True: {Transformation.IDENTITY, Transformation.DERIVED, Transformation.DECRYPTED},
+    False: {Transformation.IDENTITY},
+}
+
+
+class _Suspicion(NamedTuple):
+    ref: ColumnRef
+    match: NameMatch
+
+
+class UntaggedSensitiveColumn:
+    def __init__(self, flows: Flows) -> None:
+        self._flows = flows
+        self._graph = flows.graph
+        self._origins: Solver[_Suspicion, frozenset[ColumnRef]] = Solver(
+            self._made_from, self._unsettled_origins, frozenset()
+        )
+
+    def __call__(self, ref: ColumnRef) -> Iterator[Finding]:
+        match = self._match(ref)
+        if match is None:
+            return
+        for origin in sorted(self._origins(_Suspicion(ref, match))):
+            # A column's own name speaks first, so that every reader reports the same finding.
+            own = self._match(origin)
+            if own and own.strong >= match.strong and not self._settled(_Suspicion(origin, own)):
+                yield self._finding(origin, own, "")
+            else:
+                yield self._finding(origin, match, f" becomes `{self._graph.name(ref)}`, which")
+
+    def _match(self, ref: ColumnRef) -> NameMatch | None:
+        column = self._graph.shape(ref.node).columns.get(ref.column)
+        type_ = column.type if column else ""
+        names = [(ref.column, type_)]
+        if self._graph.project.nodes[ref.node].is_leaf:
+            names += _STRUCT_FIELD.findall(type_)
+        matches = filter(None, (looks_sensitive(name, kind) for name, kind in names))
+        return max(matches, key=lambda match: match.strong, default=None)
+
+    def _settled(self, suspicion: _Suspicion) -> bool:
+        ref, match = suspicion
+        is_leaf = self._graph.project.nodes[ref.node].is_leaf
+        reviews = {EVERY_LABEL, match.label, *(["PII"] if match.label == "Confidential" else [])}
+        for each in (ref, *(self._graph.twins(ref) if is_leaf else ())):
+            declaration = self._graph.declaration(each)
+            if reviews & set(declaration.denied) or (
+                declaration.claims and not declaration.from_table
+            ):
+                return True
+        return bool(self._flows.sensitive_labels(ref))
+
+    def _renamed(self, suspicion: _Suspicion) -> list[ColumnRef]:
+        edges = self._graph.edges(suspicion.ref)
+        return [
+            each for each, paths in edges.items() if net(paths) in _RENAMES[suspicion.match.strong]
+        ]
+
+    def _made_from(self, suspicion: _Suspicion) -> list[_Suspicion]:
+        if self._settled(suspicion):
+            return []
+        nodes = self._graph.project.nodes
+        sources = (each for each in self._renamed(suspicion) if each.node in nodes)
+        return [_Suspicion(each, suspicion.match) for each in sources if each.column != "*"]
+
+    def _unsettled_origins(self, suspicion: _Suspicion) -> frozenset[ColumnRef]:
+        ref, nodes = suspicion.ref, self._graph.project.nodes
+        if self._settled(suspicion):
+            return frozenset()
+        upstream = frozenset().union(
+            *map(self._origins.values.__getitem__, self._made_from(suspicion))
+        )
+        if nodes[ref.node].is_leaf:
+            twins = [ref, *self._graph.twins(ref)]
+            if all(nodes[twin.node].is_leaf for twin in twins):
+                return frozenset({max(twins)})
+        # A table that is no node has no YAML, so the column that reads it stands for it.
+        if any(each.node not in nodes for each in self._renamed(suspicion)):
+            return upstream | {ref}
+        return upstream
+
+    def _finding(self, ref: ColumnRef, match: NameMatch, renaming: str) -> Finding:
+        review = f"contains_{match.label.lower()}"
+        return finding(
+            NAME,
+            Severity.ERROR if match.strong else Severity.WARNING,
+            self._graph.project.nodes[ref.node],
+            ref.column,
+            f"`{self._graph.name(ref)}`{renaming} looks like {match.label} "
+            f"({match.kind.replace('_', ' ')}), and has neither a label nor a review. Label it, or "
+            f"set `{review if review in FLAGS else 'sensitive'}: false` if it is not.",
+            {"sensitivity": match.label},
+        )

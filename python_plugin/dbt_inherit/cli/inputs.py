@@ -1,0 +1,114 @@
+"""The options with which every command is told where the project is."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+import yaml
+
+from dbt_inherit.engine.analysis import Analysis
+from dbt_inherit.engine.memory import Memory
+from dbt_inherit.engine.stored import analyse_files
+from dbt_inherit.model.errors import InputError
+from dbt_inherit.model.results import Result
+from dbt_inherit.outputs.files import write_atomically
+from dbt_inherit.policy.loader import POLICY_FILE, load_policy
+
+PATH = click.Path(path_type=Path)
+_PROJECT_FILE = "dbt_project.yml"
+
+
+@dataclass(frozen=True)
+class Inputs:
+    project_dir: Path | None
+    target_path: Path | None
+    manifest: Path | None
+    catalog: Path | None
+
+    @property
+    def root(self) -> Path:
+        """A manifest given alone belongs to the project whose target folder holds it."""
+        if self.project_dir is None and self.manifest is not None:
+            above = self.manifest.resolve().parent.parent
+            if (above / _PROJECT_FILE).exists():
+                return above
+        return self.project_dir or Path()
+
+    @property
+    def target(self) -> Path:
+        named = os.environ.get("DBT_ENGINE_TARGET_PATH") or os.environ.get("DBT_TARGET_PATH")
+        return self.root / (self.target_path or named or self._configured_target())
+
+    def _configured_target(self) -> str:
+        file = self.root / _PROJECT_FILE
+        try:
+            settings = yaml.safe_load(file.read_bytes()) if file.exists() else None
+        except yaml.YAMLError:
+            raise InputError(f"{file} is not valid YAML: mend it, or pass --target-path.") from None
+        return str((isinstance(settings, dict) and settings.get("target-path")) or "target")
+
+    def analyse(self) -> Analysis:
+        policy = load_policy(self.root / POLICY_FILE)
+        if self.manifest and not self.project_dir:
+            return analyse_files(self.manifest, self.catalog, Memory(), policy)
+        manifest = self.manifest or self.target / "manifest.json"
+        memory, catalog = Memory.load(self.target), self.catalog
+        if catalog is None and not memory.columns and (self.target / "catalog.json").exists():
+            catalog = self.target / "catalog.json"  # the plugin did not run there
+        analysis = analyse_files(manifest, catalog, memory, policy)
+        self._warn_if_edited_since(manifest, analysis)
+        return analysis
+
+    def _warn_if_edited_since(self, manifest: Path, analysis: Analysis) -> None:
+        written = manifest.stat().st_mtime
+        nodes = analysis.project.nodes.values()
+        for name in sorted(
+            {name for node in nodes for name in (node.file, node.yaml_file) if name}
+        ):
+            file = self.root / name
+            if file.exists() and file.stat().st_mtime > written:
+                click.echo(
+                    f"Warning: {name} is newer than {manifest}: run `dbt compile`.", err=True
+                )
+                return
+
+
+def result_of(analysis: Analysis) -> Result:
+    """A model that we failed on is listed as unknown, and the command then ends with exit 2."""
+    result = analysis.result()
+    if faults := analysis.tracing.faults:
+
+        @click.get_current_context().call_on_close
+        def fail() -> None:
+            for node_id, error in faults.items():
+                click.echo(f"Error: dbt-inherit failed on {node_id} with {error!r}.", err=True)
+            raise SystemExit(2)
+
+    return result
+
+
+def reads_project(command: Callable[..., None]) -> Callable[..., None]:
+    @click.option("--project-dir", type=PATH, help="The dbt project.  [default: .]")
+    @click.option("--target-path", type=PATH, help="Its target folder, as dbt was told.")
+    @click.option("--manifest", type=PATH, help="A compiled manifest.json, in place of a project.")
+    @click.option("--catalog", type=PATH, help="A catalog.json, for the relations' real columns.")
+    @wraps(command)
+    def with_inputs(**options: Any) -> None:
+        names = ("project_dir", "target_path", "manifest", "catalog")
+        command(Inputs(*(options.pop(name) for name in names)), **options)
+
+    return with_inputs
+
+
+output_option = click.option("--output", type=PATH, help="Write here, not to standard output.")
+
+
+def emit(text: str, output: Path | None) -> None:
+    if output is None:
+        click.echo(text.encode(), nl=False)
+    else:
+        write_atomically(output, text.encode())

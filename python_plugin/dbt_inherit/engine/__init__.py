@@ -1,0 +1,1 @@
+"""Joins lineage, inheritance and checks into one answer for every entrance."""

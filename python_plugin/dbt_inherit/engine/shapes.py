@@ -1,0 +1,102 @@
+"""Reconciles a node's traced columns with its YAML and with the warehouse."""
+
+from collections.abc import Iterable
+
+from dbt_inherit.model.lineage import (
+    EVERY_COLUMN,
+    Coverage,
+    Input,
+    QueryLineage,
+    Table,
+    TracedColumn,
+)
+from dbt_inherit.model.project import Inventory, Node
+from dbt_inherit.model.shape import Shape, Spellings, unlisted_inputs
+from dbt_inherit.model.transformation import GUESS
+
+
+def every_parent(node_ids: Iterable[str]) -> tuple[Input, ...]:
+    return tuple(Input(node_id, EVERY_COLUMN, GUESS) for node_id in sorted(node_ids))
+
+
+def leaf_shape(node: Node, inventory: Inventory | None) -> Shape:
+    is_open = inventory is None or not inventory.complete
+    known = list(inventory.columns) if inventory else []
+    if is_open:
+        known += _listed_beyond(node, [name for name, _ in known])
+    columns = [TracedColumn(name, (), type_) for name, type_ in known]
+    return Shape(Table(node.id, tuple(known), is_open), _by_listed_name(node, columns))
+
+
+def model_shape(
+    node: Node,
+    lineage: QueryLineage,
+    inventory: Inventory | None,
+    *,
+    also_read: Iterable[str] = (),
+    seen: bool = True,
+) -> Shape:
+    everything = every_parent({*node.parents, *also_read} - {node.id})
+    # A column that the SQL does not explain was put there by something that we cannot see.
+    unnamed = lineage.unnamed if lineage.open and not lineage.failed else everything
+    real = inventory.columns if inventory else ()
+    columns = _as_built(lineage, real)
+    traced = Spellings(column.name for column in columns)
+    others = [(name, type_) for name, type_ in real if not traced.find(name)]
+    is_open = lineage.open and not (inventory and inventory.complete)
+    if is_open:
+        others += _listed_beyond(node, [each.name for each in columns] + list(dict(others)))
+    columns += [
+        TracedColumn(name, unlisted_inputs(name, lineage.rest, unnamed), type_)
+        for name, type_ in others
+    ]
+    coverage, gaps = lineage.coverage, lineage.gaps
+    if lineage.rest and not gaps:
+        gaps = (f"it selects * from `{lineage.rest[0].table}`, whose columns are not all known",)
+    if lineage.open and not is_open:
+        # A later positional union needs the real order.
+        position = {name.lower(): index for index, (name, _) in enumerate(real)}
+        columns.sort(key=lambda column: position.get(column.name.lower(), len(position)))
+    elif others and not lineage.open:
+        coverage = Coverage.PARTIAL
+        gaps = (*gaps, f"the warehouse has a column `{others[0][0]}` that its SQL does not give")
+    table = Table(node.id, tuple((column.name, column.type) for column in columns), is_open)
+    return Shape(table, _by_listed_name(node, columns), lineage.rest, unnamed, coverage, gaps, seen)
+
+
+def _as_built(lineage: QueryLineage, real: tuple[tuple[str, str], ...]) -> list[TracedColumn]:
+    """Gives an expression without an alias the name that the warehouse chose for it."""
+    columns = list(lineage.columns)
+    if lineage.open or len(real) != len(columns):
+        return columns
+    built = Spellings(name for name, _ in real)
+    return [
+        column
+        if built.find(column.name) or (column.name.isidentifier() and column.name[:4] != "_col")
+        else column._replace(name=name)
+        for column, (name, _) in zip(columns, real, strict=True)
+    ]
+
+
+def _listed_beyond(node: Node, names: list[str]) -> list[tuple[str, str]]:
+    known = {name.lower() for name in names}
+    beyond = []
+    for entry, column in node.columns.items():
+        root = entry.split(".")[0]
+        if entry.lower() not in known and root.lower() not in known:
+            known.add(root.lower())
+            beyond.append((root, column.type if root == entry else ""))
+    return beyond
+
+
+def _by_listed_name(node: Node, columns: list[TracedColumn]) -> dict[str, TracedColumn]:
+    real = Spellings(column.name for column in columns)
+    exact = {column.name for column in columns} & node.columns.keys()
+    listed = {real.find(entry): entry for entry in node.columns}
+    named: dict[str, TracedColumn] = {}
+    for column in columns:
+        name = column.name if column.name in exact else listed.get(column.name, column.name)
+        # DuckDB accepts one name twice, and calls the second `name_1`.
+        candidates = (f"{name}_{n}" if n else name for n in range(len(named) + 1))
+        named[next(each for each in candidates if each not in named)] = column
+    return named

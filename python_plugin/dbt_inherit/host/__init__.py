@@ -1,0 +1,1 @@
+"""Runs inside dbt. The only importer of dbt."""

@@ -1,0 +1,35 @@
+"""Finds the state of the current invocation. One process may see many, of several projects."""
+
+from threading import RLock
+from typing import TYPE_CHECKING, Any
+
+from dbt.adapters.factory import FACTORY
+from dbt_common.invocation import get_invocation_id
+
+if TYPE_CHECKING:
+    from dbt_inherit.host.run import Run
+
+_PACKAGE_MACRO = "macro.dbt_inherit.on_run_end"
+_lock = RLock()
+_runs: dict[str, "Run"] = {}
+
+
+def of(manifest: Any) -> "Run | None":
+    """None in a project that lacks the package or has turned it off."""
+    adapter = FACTORY.adapters.get(manifest.metadata.adapter_type)
+    if _PACKAGE_MACRO not in manifest.macros or adapter is None:
+        return None
+    from dbt_inherit.host.run import Run
+
+    with _lock:
+        invocation_id = get_invocation_id()
+        if invocation_id not in _runs:
+            _runs.clear()
+            _runs[invocation_id] = Run(adapter, manifest)
+        run = _runs[invocation_id]
+    return run if run.manifest is manifest and run.settings.enabled else None
+
+
+def current() -> "Run | None":
+    run = _runs.get(get_invocation_id())
+    return run if run and run.settings.enabled else None

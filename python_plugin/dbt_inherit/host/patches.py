@@ -1,0 +1,79 @@
+"""Every place where we reach into dbt. Applied once in a process.
+
+dbt's plugin hooks fire before compilation, so they cannot do this work.
+"""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from importlib import import_module
+from typing import Any
+
+from dbt_inherit.host import invocation
+from dbt_inherit.host.macro_api import MacroApi
+
+
+def _compile_node(original: Any, compiler: Any, node: Any, manifest: Any, *a: Any, **k: Any) -> Any:
+    """Sees each model compiled and not yet built, parents first. An error fails that model."""
+    compiled = original(compiler, node, manifest, *a, **k)
+    if node.resource_type in ("model", "snapshot") and (run := invocation.of(manifest)):
+        run.model_compiled(compiled)
+    return compiled
+
+
+def _execute_with_hooks(original: Any, task: Any, selected: Any, *a: Any, **k: Any) -> Any:
+    """Brackets the run. An error from on-run-end would exit 2 and lose the manifest."""
+    run = invocation.of(task.manifest)
+    if run is None:
+        return original(task, selected, *a, **k)
+    run.started(task, selected)
+    outcome = original(task, selected, *a, **k)
+    run.ended(outcome.results)
+    return outcome
+
+
+def _writable_manifest(original: Any, manifest: Any) -> Any:
+    """Returns copies, so contracts, selection and `persist_docs` never see what we add."""
+    writable = original(manifest)
+    if run := invocation.of(manifest):
+        run.publish(writable)
+    return writable
+
+
+def _previous_state(original: Any, state: Any, *a: Any, **k: Any) -> None:
+    """Without this, every model with `persist_docs` would count as modified."""
+    original(state, *a, **k)
+    if state.manifest is not None:
+        from dbt_inherit.host.publishing import restore_state
+
+        restore_state(state.manifest)
+
+
+def _context_modules(original: Any) -> Any:
+    return {**original(), "dbt_inherit": MacroApi()}
+
+
+_SEAMS: list[tuple[str, str, Callable[..., Any]]] = [
+    ("dbt.compilation", "Compiler.compile_node", _compile_node),
+    ("dbt.task.runnable", "GraphRunnableTask.execute_with_hooks", _execute_with_hooks),
+    ("dbt.contracts.graph.manifest", "Manifest.writable_manifest", _writable_manifest),
+    ("dbt.contracts.state", "PreviousState.__init__", _previous_state),
+    ("dbt.context.base", "get_context_modules", _context_modules),
+]
+
+
+@cache
+def install() -> None:
+    for module, path, wrapper in _SEAMS:
+        owner = import_module(module)
+        *classes, name = path.split(".")
+        for each in classes:
+            owner = getattr(owner, each)
+        setattr(owner, name, _wrapped(getattr(owner, name), wrapper))
+
+
+def _wrapped(original: Callable[..., Any], wrapper: Callable[..., Any]) -> Callable[..., Any]:
+    @wraps(original)
+    def patched(*args: Any, **kwargs: Any) -> Any:
+        return wrapper(original, *args, **kwargs)
+
+    return patched

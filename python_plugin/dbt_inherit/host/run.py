@@ -1,0 +1,203 @@
+"""One dbt invocation: what happens at each of its moments, and what follows from a fault."""
+
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from threading import RLock
+from typing import Any
+
+from dbt.artifacts.schemas.results import RunStatus
+from dbt.artifacts.schemas.run import RunResult
+from dbt_common.exceptions import DbtRuntimeError
+
+from dbt_inherit.host import log
+from dbt_inherit.host.publishing import publish_graph, publish_manifest
+from dbt_inherit.host.settings import Settings, read_settings
+from dbt_inherit.host.warehouse import Warehouse
+from dbt_inherit.host.workspace import Workspace
+from dbt_inherit.model.errors import InputError
+from dbt_inherit.model.results import Finding, Result
+from dbt_inherit.outputs.exports import json_result
+from dbt_inherit.outputs.files import write_atomically
+from dbt_inherit.outputs.summary import count, finding_text, summary_lines
+from dbt_inherit.version import __version__
+
+_BUILDING = ("build", "run", "seed", "snapshot", "clone")
+_COMPILING = ("compile", "generate")
+_FINDINGS_WITH_YAML = 10
+
+
+class Run:
+    def __init__(self, adapter: Any, manifest: Any) -> None:
+        self.manifest = manifest
+        self.warehouse = Warehouse(adapter, manifest)
+        self._adapter = adapter
+        self._args = adapter.config.args
+        self._builds = self._args.which in _BUILDING
+        self._lock = RLock()  # dbt compiles on several threads
+        self._faults: list[str] = []
+        self._broken = False
+        self._active = False
+        self._built: set[str] | None = None
+        self._blocked = False
+        self._written: Result | None = None
+        self.settings = Settings()
+        with self._guarded():
+            self._read_settings()
+
+    def _read_settings(self) -> None:
+        self.settings, problems = read_settings(self.warehouse.macro("settings"))
+        package = self._adapter.config.load_dependencies()["dbt_inherit"].version
+        if str(package) != __version__:
+            problems.append(
+                f"The dbt package is version {package} and the Python plugin is {__version__}. "
+                "Install the same version of both."
+            )
+        for problem in problems if self.settings.enabled else ():
+            self._fault(problem)
+
+    @cached_property
+    def _workspace(self) -> Workspace:
+        return Workspace(self._adapter.config, self.manifest, self.warehouse)
+
+    @property
+    def _enforcing(self) -> bool:
+        return self.settings.enforce and self._builds
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        """A fault of ours must neither break the build nor pass for a clean result."""
+        with self._lock:
+            try:
+                yield
+            except Exception as error:  # noqa: BLE001
+                self._broken = True
+                log.debug(traceback.format_exc())
+                cause = str(error) if isinstance(error, InputError) else f"Failed with {error!r}."
+                self._fault(f"{cause} Tags were neither inherited nor checked in this run.")
+                target = Path(self._adapter.config.project_target_path)
+                if (target / json_result.FILE_NAME).is_file():
+                    (target / json_result.FILE_NAME).unlink()
+
+    def _fault(self, message: str) -> None:
+        if message not in self._faults:
+            self._faults.append(message)
+            log.warn(message)
+
+    def started(self, task: Any, selected: Iterable[str]) -> None:
+        self._active = self._builds or self._args.which in _COMPILING
+        if self._broken:
+            return
+        with self._guarded():
+            publish_graph(self.manifest, self._workspace.result().nodes.values())
+            if self._active and getattr(self._args, "introspect", True):
+                whole_project = not (task.selection_arg or getattr(self._args, "selector", None))
+                self._workspace.connect(selected, whole_project)
+
+    def model_compiled(self, live: Any) -> None:
+        if not self._active:
+            return
+        findings: list[Finding] = []
+        if not self._broken:
+            with self._guarded():
+                findings = self._trace(live)
+        if not self._enforcing or live.is_ephemeral_model:
+            return
+        if self._broken or findings:
+            self._blocked = True
+            reasons = [finding_text(each) for each in findings] or self._faults
+            raise DbtRuntimeError("\n".join(["dbt-inherit stopped this model.", *reasons]))
+
+    def _trace(self, live: Any) -> list[Finding]:
+        workspace = self._workspace
+        if workspace.take_sql(live):
+            publish_graph(self.manifest, [workspace.analysis.node(live.unique_id)])
+        return workspace.analysis.blocking(live.unique_id) if self._enforcing else []
+
+    def capture(self, results: list[Any]) -> list[dict[str, Any]]:
+        # `compile` and `docs generate` render the hook too, before anything has happened.
+        if self._active and self._builds and not self._broken:
+            with self._guarded():
+                built = self._conclude(results)
+                return self._workspace.comments(built) if self.settings.comments else []
+        return []
+
+    def _conclude(self, results: list[Any]) -> set[str]:
+        workspace = self._workspace
+        nodes = workspace.project.nodes
+        self._built = {
+            each.node.unique_id
+            for each in results
+            if self._builds
+            and each.status in (RunStatus.Success, RunStatus.PartialSuccess)
+            and each.node.unique_id in nodes
+            and not nodes[each.node.unique_id].is_ephemeral
+        }
+        workspace.conclude(self._built)
+        publish_graph(self.manifest, workspace.result().nodes.values())
+        return self._built
+
+    def ended(self, results: list[Any]) -> None:
+        if not self._active:
+            return
+        errors: list[Finding] = []
+        if not self._broken:
+            with self._guarded():
+                if self._built is None:
+                    self._conclude_without_hook(results)
+                errors = self._report()
+        if self._enforcing and not self._blocked and (errors or self._faults):
+            found = f"dbt-inherit found {count(len(errors), 'error')}."
+            reasons = [found, *map(finding_text, errors)] if errors else self._faults
+            self._fail_run(results, "\n".join(reasons))
+
+    def _conclude_without_hook(self, results: list[Any]) -> None:
+        try:
+            with self._adapter.connection_named("dbt_inherit"):
+                self._conclude(results)
+        finally:
+            self._adapter.cleanup_connections()
+
+    def _report(self) -> list[Finding]:
+        result = self._workspace.result()
+        for node_id, error in self._workspace.analysis.tracing.faults.items():
+            self._fault(f"Failed with {error!r} on {node_id}, whose lineage is now unknown.")
+        for line in summary_lines(result):
+            log.info(line)
+        for index, finding in enumerate(result.findings):
+            log.warn(finding_text(finding, with_fix=index < _FINDINGS_WITH_YAML))
+        return result.errors
+
+    def _fail_run(self, results: list[Any], message: str) -> None:
+        """Fails our own hook, after the user's hooks have run."""
+        hook = next(
+            node
+            for node in self.manifest.nodes.values()
+            if node.unique_id.startswith("operation.dbt_inherit.")
+        )
+        results[:] = [each for each in results if each.node.unique_id != hook.unique_id]
+        results.append(
+            RunResult(
+                node=hook,
+                status=RunStatus.Error,
+                message=message,
+                failures=1,
+                thread_id="main",
+                timing=[],
+                execution_time=0,
+                adapter_response={},
+            )
+        )
+
+    def publish(self, writable: Any) -> None:
+        if self._broken:
+            return
+        with self._guarded():
+            result = self._workspace.result()
+            publish_manifest(writable, self.manifest, result.nodes.values())
+            if result is not self._written:
+                path = self._workspace.target / json_result.FILE_NAME
+                write_atomically(path, json_result.render(result).encode())
+                self._written = result

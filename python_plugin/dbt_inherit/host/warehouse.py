@@ -1,0 +1,108 @@
+"""Asks the warehouse about relations, through the package's macros."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from typing import Any, NamedTuple, TypeVar
+
+from dbt_inherit.artifacts.catalog import inventory_of
+from dbt_inherit.engine.relations import is_external
+from dbt_inherit.host import log
+from dbt_inherit.model.project import Inventory, Kind, Node, Relation
+from dbt_inherit.model.shape import Spellings
+
+Answer = TypeVar("Answer")
+
+
+class Described(NamedTuple):
+    inventory: Inventory
+    comments: dict[str, str] | None = None  # None when this warehouse's cannot be read
+    kind: str = "table"
+
+
+class Warehouse:
+    def __init__(self, adapter: Any, manifest: Any) -> None:
+        self._adapter = adapter
+        self._manifest = manifest
+
+    def macro(self, name: str, **arguments: Any) -> Any:
+        return self._adapter.execute_macro(
+            name, macro_resolver=self._manifest, project="dbt_inherit", kwargs=arguments
+        )
+
+    def attempt(
+        self, purpose: str, action: Callable[[], Answer], say: Callable[[str], None] = log.warn
+    ) -> Answer | None:
+        try:
+            return action()
+        except Exception as error:  # noqa: BLE001 - each adapter raises its own kinds
+            self._roll_back()
+            say(f"Could not {purpose}: {' '.join(str(error).split())}")
+            return None
+
+    def _roll_back(self) -> None:
+        connection = self._adapter.connections.get_if_exists()
+        self._adapter.connections.rollback_if_open()
+        # PostgreSQL's driver opens a transaction that dbt does not know of. Other drivers have
+        # none to end, and object to being asked.
+        if connection is not None and connection.state == "open":
+            with suppress(Exception):
+                connection.handle.rollback()
+
+    def relation(self, node: Node, at: Relation | None = None) -> Any:
+        """Not `create_from` for a source: on DuckDB that loads a plugin source's data."""
+        live = self._manifest.expect(node.id)
+        if at is None and node.kind is not Kind.SOURCE:
+            return self._adapter.Relation.create_from(self._adapter.config, live)
+        database, schema, identifier, _ = at or node.relation
+        quoting = (
+            live.quoting.to_dict() if node.kind is Kind.SOURCE else self._adapter.config.quoting
+        )
+        policy = {
+            key: value for key, value in quoting.items() if key != "column" and value is not None
+        }
+        return self._adapter.Relation.create(
+            database or None, schema, identifier, quote_policy=policy
+        )
+
+    def describe(self, nodes: Iterable[Node]) -> dict[str, Described]:
+        """One query for each schema. A relation that is missing or hidden is left out."""
+        described: dict[str, Described] = {}
+        schemas: dict[tuple[str, str], list[Node]] = defaultdict(list)
+        for node in nodes:
+            if not is_external(node.relation):
+                schemas[node.relation[:2]].append(node)
+            elif found := self._describe_external(node):
+                described[node.id] = found
+        for members in schemas.values():
+            described.update(self._describe_schema(members))
+        return described
+
+    def _describe_external(self, node: Node) -> Described | None:
+        query = f"select * from {node.relation.rendered} limit 0"
+        columns = self.attempt(
+            f"read the columns of {node.name}",
+            lambda: self._adapter.get_column_schema_from_query(query),
+            log.debug,
+        )
+        return Described(inventory_of((c.name, str(c.dtype)) for c in columns)) if columns else None
+
+    def _describe_schema(self, nodes: list[Node]) -> dict[str, Described]:
+        relations = [self.relation(node) for node in nodes]
+        rows = self.attempt(
+            f"read the columns in schema {nodes[0].relation.schema}",
+            lambda: self.macro("read_columns", relations=relations),
+        )
+        tables: dict[str, list[Any]] = defaultdict(list)
+        for row in rows or ():
+            tables[str(row[0])].append(row)
+        names = Spellings(tables)
+        found = {node.id: names.find(node.relation.identifier) for node in nodes}
+        return {node_id: _described(tables[name]) for node_id, name in found.items() if name}
+
+
+def _described(rows: list[Any]) -> Described:
+    """Each row is table, column, type, comment and the kind of relation."""
+    kind = rows[0][4]
+    comments = {str(row[1]): row[3] or "" for row in rows} if kind else None
+    return Described(inventory_of((str(row[1]), str(row[2])) for row in rows), comments, kind or "")

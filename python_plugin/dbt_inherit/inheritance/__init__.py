@@ -1,0 +1,1 @@
+"""Carries declarations along column lineage."""

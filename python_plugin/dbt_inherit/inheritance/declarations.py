@@ -1,0 +1,189 @@
+"""Reads what people declare on one column or table, in every spelling."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from dbt_inherit.model.errors import did_you_mean, nearest
+from dbt_inherit.model.project import Meta
+from dbt_inherit.model.stamp import SETTINGS_KEY
+from dbt_inherit.model.values import as_flag, as_list, lower_keys
+from dbt_inherit.policy.labels import LEVELS, Label, unknown_label
+from dbt_inherit.policy.policy import Policy
+
+EVERY_LABEL = "*"
+FLAGS = {
+    **{
+        f"{prefix}{label.lower()}": label
+        for label in ("PII", "PHI", "PCI")
+        for prefix in ("", "contains_", "has_", "is_")
+    },
+    "sensitive": "Confidential",
+    "is_sensitive": "Confidential",
+}
+ATTRIBUTES = ("pii_type", "compliance_tags", "masking_policy", "retention", "quality_notes")
+LABEL_KEYS = ("sensitivity", "classifications")
+SETTINGS = ("declassify", "upstream", "propagation")
+_KEYS = (*LABEL_KEYS, *FLAGS, *ATTRIBUTES, "classifiers", SETTINGS_KEY)
+_SEPARATORS = re.compile(r"[|,;]")
+
+
+class Claim(NamedTuple):
+    """One label, and how it was written, so that the spelling can be repeated downstream."""
+
+    label: Label
+    key: str  # "sensitivity", "classifications", "tags", "classifiers", or a flag as it was typed
+    text: str = ""
+
+
+class Problem(NamedTuple):
+    message: str
+    fix: Meta  # meta that would settle it
+
+
+@dataclass(frozen=True)
+class Declaration:
+    claims: tuple[Claim, ...] = ()
+    attributes: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    denied: Mapping[str, str] = field(default_factory=dict)  # label's name or EVERY_LABEL: the key
+    settings: Meta = field(default_factory=dict)
+    problems: tuple[Problem, ...] = ()
+    from_table: bool = False  # every claim was made on the table, not on the column
+
+    @property
+    def labels(self) -> list[Label]:
+        return [claim.label for claim in self.claims]
+
+    @property
+    def is_origin(self) -> bool:
+        return bool(self.claims or self.attributes)
+
+
+NOTHING = Declaration()
+
+
+def read_declaration(meta: Meta, tags: Iterable[str], policy: Policy) -> Declaration:
+    if not meta and not tags:
+        return NOTHING
+    reader = _Reader(policy)
+    for key, value in meta.items():
+        reader.read(str(key), value)
+    reader.read_tags("tags", tags)
+    return Declaration(
+        tuple(reader.claims),
+        reader.attributes,
+        reader.denied,
+        reader.settings,
+        tuple(reader.problems),
+    )
+
+
+@lru_cache(maxsize=4096)
+def _misspelt_key(key: str) -> str | None:
+    match = nearest(key, _KEYS, cutoff=0.9)
+    # `classification` and `contains_spi` are somebody's own keys, not slips.
+    return match if match and match not in ("classifications", "classifiers") else None
+
+
+class _Reader:
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+        self.claims: list[Claim] = []
+        self.attributes: dict[str, tuple[Any, ...]] = {}
+        self.denied: dict[str, str] = {}
+        self.settings: dict[str, Any] = {}
+        self.problems: list[Problem] = []
+
+    def read(self, key: str, value: Any) -> None:
+        name = key.strip().lower()
+        if name in LABEL_KEYS:
+            self._read_labels(name, value)
+        elif name in FLAGS:
+            self._read_flag(key, name, value)
+        elif name in ("tags", "classifiers"):
+            self.read_tags(name, as_list(value))
+        elif name in ATTRIBUTES:
+            self._read_attribute(name, value)
+        elif name == SETTINGS_KEY:
+            self._read_settings(value)
+        elif meant := _misspelt_key(name):
+            self._report(f"`{key}` has no effect. Did you mean `{meant}`?", {meant: value})
+
+    def read_tags(self, key: str, tags: Iterable[Any]) -> None:
+        for tag in sorted(part.strip() for each in tags for part in _SEPARATORS.split(str(each))):
+            head = re.split(r"[.:/]", tag)[0].lower()
+            label = self.policy.label(tag) or self.policy.label(FLAGS.get(head, head))
+            if label:
+                self.claims.append(Claim(label, key, tag))
+
+    def _read_labels(self, key: str, value: Any) -> None:
+        for item in as_list(value) or [None]:
+            if isinstance(item, str) and item.strip():
+                for text in filter(None, map(str.strip, _SEPARATORS.split(item))):
+                    self.claims.append(Claim(self._label_named(key, text), key, text))
+            elif item:
+                self._report(
+                    f"`{key}` takes a label or a list of labels, not {item!r}, "
+                    "so it counts as Restricted.",
+                    {key: "PII"},
+                )
+                self.claims.append(Claim(self._label_named(key, "Restricted"), key, "Restricted"))
+            else:
+                self._report(f"`{key}` names no label.", {key: "PII"})
+
+    def _label_named(self, key: str, text: str) -> Label:
+        label = self.policy.label(text) or self.policy.label(LEVELS.get(text.lower(), ""))
+        if label:
+            return label
+        known = [label.name for label in self.policy.labels]
+        hint = did_you_mean(text, known) or f" The labels are {', '.join(known)}."
+        self._report(
+            f"`{text}` is not a known label, so it is inherited as the highest.{hint}",
+            {key: nearest(text, known) or "Restricted"},
+        )
+        return unknown_label(text)
+
+    def _read_flag(self, key: str, name: str, value: Any) -> None:
+        flag = as_flag(value)
+        if flag is None:
+            flag = value is not None or None
+            effect = "so it counts as true" if flag else "so it has no effect"
+            self._report(f"`{key}` takes true or false, not {value!r}, {effect}.", {key: True})
+        if flag:
+            self.claims.append(Claim(self._label_named(key, FLAGS[name]), key))
+        elif flag is False:
+            self.denied[EVERY_LABEL if name.endswith("sensitive") else FLAGS[name]] = key
+
+    def _read_attribute(self, name: str, value: Any) -> None:
+        values = as_list(value)
+        if name in ("pii_type", "compliance_tags"):
+            if not all(isinstance(item, str) for item in values):
+                example = ["GDPR"] if name == "compliance_tags" else "email"
+                self._report(
+                    f"`{name}` takes text or a list of texts, not {value!r}.", {name: example}
+                )
+            values = [item for item in values if isinstance(item, str)]
+        if name == "compliance_tags":
+            values = [part.strip() for item in values for part in _SEPARATORS.split(item)]
+        if kept := tuple(item for item in values if item != ""):
+            self.attributes[name] = (*self.attributes.get(name, ()), *kept)
+
+    def _read_settings(self, value: Any) -> None:
+        if not isinstance(value, Mapping):
+            self._report(
+                f"`{SETTINGS_KEY}` takes a mapping, not {value!r}.",
+                {SETTINGS_KEY: {"propagation": "hierarchy_and_lineage"}},
+            )
+        for key, setting in lower_keys(value).items():
+            if key in SETTINGS:
+                self.settings[key] = setting
+            else:
+                self._report(
+                    f"`{SETTINGS_KEY}.{key}` is not a setting.{did_you_mean(key, SETTINGS)}",
+                    {SETTINGS_KEY: {nearest(key, SETTINGS, cutoff=0): setting}},
+                )
+
+    def _report(self, message: str, fix: Meta) -> None:
+        self.problems.append(Problem(message, fix))

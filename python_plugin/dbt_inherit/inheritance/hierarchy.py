@@ -1,0 +1,67 @@
+"""Puts together what is declared for each column of a node: on it, inside it and on its table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from dbt_inherit.inheritance.declarations import NOTHING, Declaration, read_declaration
+from dbt_inherit.model.project import Node
+from dbt_inherit.model.shape import Shape
+from dbt_inherit.policy.policy import Policy
+
+
+@dataclass(frozen=True)
+class NodeDeclarations:
+    table: Declaration
+    entries: Mapping[str, Declaration]  # by the name of the YAML entry
+    columns: Mapping[str, Declaration]  # by the column's name in the shape
+    default: Declaration  # for a column without an entry
+
+    def of(self, column: str) -> Declaration:
+        return self.columns.get(column, self.default)
+
+
+def column_of_entry(entry: str, shape: Shape) -> str | None:
+    """The column that a YAML entry is about: itself, or the root of a nested path."""
+    return shape.spellings.find(entry) or shape.spellings.find(entry.split(".")[0])
+
+
+def read_node_declarations(node: Node, shape: Shape, policy: Policy) -> NodeDeclarations:
+    table = read_declaration(node.meta, (), policy)
+    entries = {
+        name: read_declaration(column.meta, column.tags, policy)
+        for name, column in node.columns.items()
+    }
+    own: dict[str, Declaration] = {}
+    for entry, declaration in entries.items():
+        # An entry that matches no column still counts, should some SQL ask for that name.
+        column = column_of_entry(entry, shape) or entry.lower()
+        if column.lower() != entry.lower():
+            # A field's review or Public says nothing of the other fields.
+            sensitive = tuple(claim for claim in declaration.claims if claim.label.sensitive)
+            declaration = Declaration(sensitive, declaration.attributes)
+        own[column] = merged(own[column], declaration) if column in own else declaration
+    columns = {name: _under_table(declaration, table) for name, declaration in own.items()}
+    return NodeDeclarations(table, entries, columns, _under_table(NOTHING, table))
+
+
+def merged(first: Declaration, second: Declaration) -> Declaration:
+    keys = {**first.attributes, **second.attributes}
+    return Declaration(
+        claims=first.claims + second.claims,
+        attributes={
+            key: (*first.attributes.get(key, ()), *second.attributes.get(key, ())) for key in keys
+        },
+        denied={**second.denied, **first.denied},
+        settings={**second.settings, **first.settings},
+    )
+
+
+def _under_table(column: Declaration, table: Declaration) -> Declaration:
+    # A table's flags and tags say only that some column is sensitive.
+    spread = [claim for claim in table.claims if claim.key == "sensitivity"]
+    if not spread or any(claim.key == "sensitivity" for claim in column.claims):
+        return column
+    # A column that has a flag or a tag still takes a higher label from its table.
+    floor = max((label.rank for label in column.labels), default=float("-inf"))
+    claims = tuple(claim for claim in spread if claim.label.rank > floor)
+    return replace(column, claims=column.claims + claims, from_table=not column.claims)

@@ -1,0 +1,115 @@
+"""A dbt project, as far as inheritance cares."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+from typing import Any, NamedTuple
+
+Meta = Mapping[str, Any]
+
+
+class Kind(str, Enum):
+    SOURCE = "source"
+    SEED = "seed"
+    SNAPSHOT = "snapshot"
+    MODEL = "model"
+
+
+class Relation(NamedTuple):
+    database: str
+    schema: str
+    identifier: str
+    rendered: str = ""  # as dbt writes it into SQL
+
+    @property
+    def key(self) -> str:
+        return ".".join(self[:3]).lower()
+
+
+@dataclass(frozen=True)
+class ListedColumn:
+    """A column's entry in YAML, without anything that we added to it."""
+
+    name: str
+    meta: Meta = field(default_factory=dict)
+    tags: tuple[str, ...] = ()
+    description: str = ""
+    type: str = ""
+
+
+@dataclass(frozen=True)
+class Node:
+    id: str
+    kind: Kind
+    name: str  # as origins spell it: `source.table`, `model` or `model.v2`
+    relation: Relation
+    package: str = ""
+    parents: tuple[str, ...] = ()
+    columns: Mapping[str, ListedColumn] = field(default_factory=dict)
+    meta: Meta = field(default_factory=dict)
+    tags: tuple[str, ...] = ()
+    config: Meta = field(default_factory=dict)
+    language: str = "sql"
+    file: str = ""
+    yaml_file: str = ""
+    version: str = ""
+    group: str = ""
+
+    @property
+    def yaml_name(self) -> str:
+        """The name of a model's YAML entry, which its versions share."""
+        return self.name.removesuffix(f".v{self.version}") if self.version else self.name
+
+    @property
+    def materialized(self) -> str:
+        return str(self.config.get("materialized") or self.kind.value)
+
+    @property
+    def is_leaf(self) -> bool:
+        """Its rows come from outside the project, so it has no SQL."""
+        return self.kind in (Kind.SOURCE, Kind.SEED)
+
+    @property
+    def is_ephemeral(self) -> bool:
+        return self.materialized == "ephemeral"
+
+    @property
+    def keeps_rows(self) -> bool:
+        """A build adds to the rows of earlier builds."""
+        return self.kind is Kind.SNAPSHOT or "incremental" in self.materialized
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str
+    dialect: str
+    nodes: Mapping[str, Node]
+    group_owners: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def _by_relation(self) -> dict[str, list[Node]]:
+        nodes: dict[str, list[Node]] = {}
+        for _, node in sorted(self.nodes.items()):
+            if not node.is_ephemeral:
+                nodes.setdefault(node.relation.key, []).append(node)
+        return nodes
+
+    def twins(self, node: Node) -> list[Node]:
+        """Other nodes for the same table, such as a seed that is also declared as a source."""
+        return [twin for twin in self._by_relation.get(node.relation.key, ()) if twin.id != node.id]
+
+
+class Compiled(NamedTuple):
+    """A node's SQL, and what it calls the nodes that it reads."""
+
+    sql: str
+    relations: tuple[tuple[str, Relation], ...] = ()
+    remembered: bool = False  # from an earlier run, so only as good as its parents' lineage
+
+
+class Inventory(NamedTuple):
+    """The columns that a relation really has, with their types."""
+
+    columns: tuple[tuple[str, str], ...]
+    complete: bool = True  # False when the relation could not be inspected this time

@@ -1,0 +1,1 @@
+"""Renders results for the places where people read them."""

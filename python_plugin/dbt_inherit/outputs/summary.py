@@ -1,0 +1,60 @@
+"""The few lines that a person reads at the end of a run."""
+
+import textwrap
+from collections import Counter
+
+from dbt_inherit.model.lineage import Coverage
+from dbt_inherit.model.results import Finding, Result, Severity
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def summary_lines(result: Result) -> list[str]:
+    return [_inheritance(result), _coverage(result), _findings(result)]
+
+
+def _inheritance(result: Result) -> str:
+    heirs = [
+        (node_id, column)
+        for node_id, node in result.nodes.items()
+        for column in node.columns.values()
+        if column.inherits and column.labels
+    ]
+    if not heirs:
+        return "No column inherited a label."
+    labels = Counter(label for _, column in heirs for label in column.labels)
+    protected = sum("transformed_sensitive" in column.meta for _, column in heirs)
+    return (
+        f"{count(len(heirs), 'column')} in {count(len({each for each, _ in heirs}), 'model')} "
+        f"inherited labels: {', '.join(f'{n:,} {label}' for label, n in labels.most_common())}"
+        + (f" ({protected:,} masked, hashed or encrypted)." if protected else ".")
+    )
+
+
+def _coverage(result: Result) -> str:
+    models = [node for node in result.nodes.values() if not node.node.is_leaf]
+    seen = Counter(node.coverage for node in models if node.seen)
+    unseen = len(models) - seen.total()
+    line = (
+        f"Traced {seen[Coverage.COMPLETE] + seen[Coverage.PARTIAL]:,} of "
+        f"{count(len(models), 'model')}: {seen[Coverage.COMPLETE]:,} complete, "
+        f"{seen[Coverage.PARTIAL]:,} partial, {seen[Coverage.UNKNOWN]:,} unknown."
+    )
+    if unseen:
+        line += f" Could not see {count(unseen, 'model')}, not compiled: run `dbt compile`."
+    return line
+
+
+def _findings(result: Result) -> str:
+    if not result.findings:
+        return "No findings."
+    severities = Counter(finding.severity for finding in result.findings)
+    return f"Findings: {', '.join(count(severities[each], each.value) for each in Severity)}."
+
+
+def finding_text(finding: Finding, with_fix: bool = True) -> str:
+    text = f"{finding.severity.value} {finding.check} in {finding.file}\n  {finding.message}"
+    fix = textwrap.indent(finding.fix.rstrip(), "    ")
+    return f"{text}\n{fix}" if fix and with_fix else text

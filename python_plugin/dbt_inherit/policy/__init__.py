@@ -1,0 +1,1 @@
+"""What labels mean and how they travel: the defaults, and the optional dbt_inherit.yml."""

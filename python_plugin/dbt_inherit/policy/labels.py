@@ -1,0 +1,49 @@
+"""The labels, their order and what each obliges."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from dbt_inherit.model.transformation import Transformation
+
+# What a label survives unless it says otherwise.
+CARRYING = frozenset(Transformation) - {
+    Transformation.TALLIED,
+    Transformation.COUNTED,
+    Transformation.ORDERING,
+}
+_AND_TALLIES = CARRYING | {Transformation.TALLIED}
+
+
+@dataclass(frozen=True)
+class Label:
+    name: str
+    rank: float
+    sensitive: bool = True
+    aliases: tuple[str, ...] = ()
+    regulations: tuple[str, ...] = ()
+    requires_approval: bool = False
+    survives: frozenset[Transformation] = CARRYING
+
+
+BUILT_IN = (
+    Label("Public", 10, sensitive=False),
+    Label("Internal", 20, sensitive=False),
+    Label("Confidential", 30),
+    Label("PII", 40, requires_approval=True),
+    Label("PHI", 50, regulations=("HIPAA",), requires_approval=True, survives=_AND_TALLIES),
+    Label("PCI", 60, regulations=("PCI DSS",), requires_approval=True),
+    Label("Restricted", 70, requires_approval=True, survives=_AND_TALLIES),
+)
+# These name a label only under `sensitivity`: as a tag, `high` could be about anything.
+LEVELS = {"low": "Internal", "medium": "Confidential", "high": "Restricted"}
+
+
+def unknown_label(name: str) -> Label:
+    """A label that nobody defined may mean anything, so it counts as the highest."""
+    return Label(name, float("inf"), requires_approval=True, survives=_AND_TALLIES)
+
+
+def in_order(labels: Iterable[Label]) -> list[Label]:
+    """Lowest first. Public and Internal say nothing beside a higher label, and are left out."""
+    ordered = sorted(set(labels), key=lambda label: (label.rank, label.name))
+    return [label for label in ordered if label.sensitive] or ordered[-1:]
