@@ -121,12 +121,14 @@ def dotted_call(node: exp.Dot, scope: Scope) -> Value:
     if _declared([*names, call_name(function)], scope) and arguments(function):
         return call(function, scope, names)
     # The name is a schema, or a column that no catalog lists.
-    receiver = scope.lookup(parts)
-    if receiver is None or names[0] == "main":
+    receiver = None if names[0] == "main" else scope.lookup(parts)
+    if receiver is None:
         return call(function, scope, names)
-    if not arguments(function):
+    if not any(argument.find(exp.Column) for argument in arguments(function)):
         return _method(_column(parts), function, scope)
-    return combined([receiver, call(function, scope, names)], UNRECOGNISED)
+    result = call(function, scope, names)
+    may_exist = any(source.relation.open for s in scope.outward() for source in s.sources)
+    return combined([receiver, result], UNRECOGNISED) if may_exist else result
 
 
 def _column(parts: list[exp.Expr]) -> exp.Expr:

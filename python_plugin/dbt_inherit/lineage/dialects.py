@@ -35,7 +35,7 @@ _FAMILIES = {
 _SQLGLOT_NAMES = frozenset(member.value for member in Dialects)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Rules:
     dialect: Dialect
     family: str  # the dialect whose functions and habits this one shares

@@ -18,7 +18,6 @@ from dbt_inherit.lineage.values import (
     DERIVED,
     Value,
     combined,
-    one_of,
     struct_of,
     through,
 )
@@ -28,6 +27,8 @@ _CONSTANTS = frozenset({exp.Literal, exp.Null, exp.Boolean, exp.DataType, exp.Va
 
 
 def evaluate(node: exp.Expr, scope: Scope) -> Value:
+    if type(node) is exp.Column:
+        return _column(node, scope)
     if type(node) in _CONSTANTS:
         return CONSTANT
     value = _special(node, scope)
@@ -40,6 +41,8 @@ def evaluate(node: exp.Expr, scope: Scope) -> Value:
     pending = [node]
     while pending:
         for held in pending.pop().args.values():
+            if not held:
+                continue
             for child in held if type(held) is list else (held,):
                 if type(child) in _CONSTANTS or not isinstance(child, exp.Expr):
                     continue
@@ -63,11 +66,11 @@ def _special(node: exp.Expr, scope: Scope) -> Value | None:
 
 
 def _column(node: exp.Column, scope: Scope) -> Value:
-    name, table = node.this, node.args.get("table")
+    args = node.args
+    name, table = args["this"], args.get("table")
     if type(name) is exp.Identifier:
-        if table is None:
-            return scope.resolve((name,))
-        return scope.resolve(node.parts if node.args.get("db") else (table, name))
+        plain = None if args.get("db") else scope.plain_column(table, name)
+        return plain or scope.resolve(node.parts)
     if isinstance(name, exp.Star):
         return struct_of(expand_star(node, scope))
     sources = scope.named(node.table.lower())
@@ -142,11 +145,11 @@ def _dynamic_identifier(node: exp.DynamicIdentifier, scope: Scope) -> Value:
 
 def _subquery(node: exp.Expr, scope: Scope) -> Value:
     relation = scope.query(node)
-    if len(relation.columns) == 1 and not relation.open and not _selects_struct(node):
-        return relation.columns[0].value
     if _selects_struct(node):
         return struct_of(relation)
-    return one_of([relation.everything()])
+    if len(relation.columns) == 1 and not relation.open:
+        return relation.columns[0].value
+    return relation.everything()
 
 
 def _selects_struct(node: exp.Expr) -> bool:

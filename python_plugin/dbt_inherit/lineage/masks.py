@@ -123,7 +123,8 @@ def _translate(node: exp.Translate, scope: Scope) -> Value | None:
 
 def _width(node: exp.Expr, scope: Scope) -> Value | None:
     """`length(x) - 4` as the width of a filler, which shows no character of x."""
-    node = node.unnest()
+    while isinstance(node, (exp.Paren, exp.Cast)):
+        node = node.this
     if isinstance(node, exp.Greatest) and [_integer(n) for n in node.expressions] == [0]:
         node = node.this
     if isinstance(node, (exp.Sub, exp.Add)) and _integer(node.expression) is not None:

@@ -29,11 +29,11 @@ def sql_text(node: exp.Expr, rules: Rules) -> str | None:
 
 def type_text(node: exp.Expr, rules: Rules) -> str:
     sizes = node.expressions
-    plain = all(type(size) is exp.DataTypeParam for size in sizes)
+    plain = not sizes or all(type(size) is exp.DataTypeParam for size in sizes)
     if not plain or not isinstance(node.this, exp.DType) or node.args.get("kind"):
         return sql_text(node, rules) or ""
     # Casts are everywhere, and printing a type costs more than tracing a column.
-    key = (type(rules.dialect), node.this, *(size.name for size in sizes))
+    key = (rules, node.this, *[size.name for size in sizes])
     if key not in _plain_types:
         _plain_types[key] = sql_text(node, rules) or ""
     return _plain_types[key]

@@ -140,7 +140,8 @@ def _unpivot(node: exp.Pivot, scope: Scope) -> Relation:
                 slot.append(value)
     values = [Field(n, one_of(slot)) for n, slot in zip(names or ["value"], slots, strict=True)]
     keys = [Field(label, CONSTANT) for label in labels]
-    made = [*values, *keys] if node.args.get("value_columns_first") else [*keys, *values]
+    values_first = node.args.get("value_columns_first") or scope.rules.family == "bigquery"
+    made = [*values, *keys] if values_first else [*keys, *values]
     return side_by_side([dropping(scope.star(), used), Relation(made)])
 
 

@@ -9,6 +9,7 @@ from dbt_inherit.lineage.scope import Scope
 from dbt_inherit.lineage.shapes import fields_of
 from dbt_inherit.lineage.stars import (
     column_regex,
+    dropping,
     expand_filtered_star,
     expand_star,
     is_filtered_star,
@@ -28,7 +29,8 @@ def project(select: exp.Select, scope: Scope) -> Relation:
     for position, item in enumerate(select.expressions):
         alias = item.args["alias"] if type(item) is exp.Alias else None
         node = item if alias is None else item.this
-        several = _several_columns(node, alias, scope)
+        is_column = type(node) is exp.Column and type(node.this) is exp.Identifier
+        several = None if is_column else _several_columns(node, alias, scope)
         if several is not None:
             parts += [Relation(plain), several] if plain else [several]
             plain = []
@@ -36,8 +38,9 @@ def project(select: exp.Select, scope: Scope) -> Relation:
         value = scope.value(node)
         if tracer.has_masks:
             value = _settled(value, tracer.options.mask_length)
-        tracer.spend(1 + len(value.inputs))
-        name = alias or own_name(node, rules)
+        if not is_column:
+            tracer.spend(1 + len(value.inputs))
+        name = alias or (node.this if is_column else own_name(node, rules))
         if name is not None:
             plain.append(Field(name.name, value, rules.key(name)))
         elif picked := _picked_by_position(node, scope):
@@ -50,6 +53,8 @@ def project(select: exp.Select, scope: Scope) -> Relation:
             earlier = scope.aliases.get(lower)
             scope.aliases[lower] = value if earlier is None else one_of([earlier, value])
     relation = side_by_side([*parts, Relation(plain)] if plain or not parts else parts)
+    if excluded := select.args.get("exclude"):  # Redshift's, after the whole list
+        relation = dropping(relation, {name.name.lower() for name in excluded})
     if select.args.get("kind") == "VALUE" and len(relation.columns) == 1:
         return fields_of(relation.columns[0].value, rules) or relation
     return _with_shadowed(relation) if relation.rests and rules.family == "duckdb" else relation
@@ -88,13 +93,13 @@ def _with_shadowed(relation: Relation) -> Relation:
 
 def _several_columns(node: exp.Expr, alias: exp.Expr | None, scope: Scope) -> Relation | None:
     """The columns of an item that can make more than one, or None for any other item."""
+    if type(node) is exp.Cast and not scope.tracer.has_columns_macro:
+        return None
     if is_star(node):
         if alias is None:
             return expand_star(node, scope)
         if scope.rules.family == "duckdb":
             return _renamed(expand_star(node, scope), alias, None)
-    if type(node) is exp.Column:
-        return None
     if is_filtered_star(node):
         return _renamed(expand_filtered_star(node, scope), alias, None)
     if scope.tracer.has_columns_macro and (macro := _columns_macro(node)):

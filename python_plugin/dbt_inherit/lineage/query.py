@@ -94,19 +94,15 @@ def _lineage(relation: Relation, tracer: Tracer) -> QueryLineage:
         raise Untraceable("the query selects no columns")
     tracer.spend(sum(len(column.value.inputs) for column in relation.columns))
     index = relation.index
-    lineage = QueryLineage(
-        tuple(
-            # Names that differ by case alone are told apart by how the warehouse folds them.
-            TracedColumn(
-                key if key and len(index[name.lower()]) > 1 else name,
-                _inputs(value, tracer),
-                value.type,
-            )
-            for name, value, key in relation.columns
-        ),
-        relation.rests,
-        _inputs(relation.unnamed, tracer) if relation.unnamed else (),
-    )
+    columns = []
+    for name, value, key in relation.columns:
+        # Names that differ by case alone are told apart by how the warehouse folds them.
+        twin = len(index) < len(relation.columns) and len(index[name.lower()]) > 1
+        columns.append(
+            TracedColumn(key if key and twin else name, _inputs(value, tracer), value.type)
+        )
+    unnamed = _inputs(relation.unnamed, tracer) if relation.unnamed else ()
+    lineage = QueryLineage(tuple(columns), relation.rests, unnamed)
     # A gap that reaches no output column is not worth a mention.
     if tracer.gaps and lineage.coverage is not Coverage.COMPLETE:
         return lineage._replace(gaps=tuple(tracer.gaps))

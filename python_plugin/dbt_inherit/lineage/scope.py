@@ -175,6 +175,21 @@ class Scope:
         self.tracer.gaps[reason] = None
         return self._everything
 
+    def plain_column(self, table: exp.Expr | None, identifier: exp.Expr) -> Value | None:
+        """A short cut for most references: a column that the one table in question lists once."""
+        lower = identifier.this.lower()
+        if table is not None:
+            sources = self.by_alias.get(table.name.lower(), ())
+        elif lower in self.by_alias or lower in self.aliases:
+            return None
+        else:
+            sources = self.sources
+        found = sources[0].relation.index.get(lower, ()) if len(sources) == 1 else ()
+        if len(found) != 1:
+            return None
+        _, value, key = found[0]
+        return value if key is None or key == self.rules.key(identifier) else None
+
     def resolve(self, parts: Sequence[exp.Expr]) -> Value:
         """The value of `column`, `table.column`, `column.field`, `schema.table.column.field`..."""
         found = self.lookup(parts)
@@ -259,9 +274,11 @@ class Scope:
         found: list[Value] = []
         scope: Scope | None = self
         while scope is not None:
-            if scope._collect(name, lower, key, found) or (found and scope.hides_parent):
+            if scope._collect(name, lower, key, found):
                 break
-            scope = scope.parent
+            if found and scope.hides_parent:
+                scope = scope.parent
+            scope = scope and scope.parent
         if found:
             return one_of(found)
         if lower in _PSEUDO_COLUMNS or lower.startswith("metadata$"):

@@ -78,7 +78,7 @@ def _before_pivots(node: exp.Expr, scope: Scope) -> Source:
     if isinstance(node, exp.Values):
         return _named(values_rows(node, scope), alias, scope)
     if isinstance(node, exp.Unnest):
-        return function_source(node, alias, scope)
+        return function_source(node, alias, False, scope)
     if isinstance(node, exp.Subquery):
         if isinstance(inner, QUERIES) and not isinstance(inner, exp.Subquery):
             return _named(_beside(scope).query(inner), alias, scope)
@@ -91,7 +91,8 @@ def _before_pivots(node: exp.Expr, scope: Scope) -> Source:
             return _stored(parts, alias, scope)
         if not isinstance(inner, (exp.Func, exp.Dot)):
             raise Untraceable("a table's name is not fixed")
-        return _function(node, inner, alias or inner.args.get("alias"), scope)
+        numbered = bool(node.args.get("ordinality"))
+        return function_source(inner, alias or inner.args.get("alias"), numbered, scope)
     if isinstance(node, exp.AtIndex):  # Redshift's `c.phones as p at i`
         source = _before_pivots(inner, scope)
         return with_position(source, node.expression.name, source.relation.everything())
@@ -119,13 +120,6 @@ def _beside(scope: Scope) -> Scope:
     return inner
 
 
-def _function(owner: exp.Expr, call: exp.Expr, alias: exp.Expr | None, scope: Scope) -> Source:
-    source = function_source(call, alias, scope)
-    if owner.args.get("ordinality") and not (alias and len(alias.args.get("columns") or ()) > 1):
-        return with_position(source, "ordinality", source.relation.everything())
-    return source
-
-
 def _table(node: exp.Table, scope: Scope) -> Source:
     alias, name = node.args.get("alias"), node.this
     if calls := node.args.get("rows_from"):
@@ -139,7 +133,7 @@ def _table(node: exp.Table, scope: Scope) -> Source:
     if isinstance(name, exp.Func):
         qualified = node.args.get("db") and node.db.lower() not in ("pg_catalog", "main")
         call = exp.Dot(this=node.args["db"].copy(), expression=name) if qualified else name
-        return _function(node, call, alias, scope)
+        return function_source(call, alias, bool(node.args.get("ordinality")), scope)
     path: list[exp.Expr] = list(node.parts)
     if not path:
         raise Untraceable("a table's name is not fixed")

@@ -67,15 +67,19 @@ _SCALAR_LISTS = (
 )
 
 
-def function_source(node: exp.Expr, alias: exp.Expr | None, scope: Scope) -> Source:
+def function_source(node: exp.Expr, alias: exp.Expr | None, numbered: bool, scope: Scope) -> Source:
+    """A call in FROM. `numbered` is WITH ORDINALITY."""
     name = alias.name if alias else ""
-    names = alias.args.get("columns") or [] if alias else []
+    names = (alias.args.get("columns") or []) if alias else []
     if isinstance(node, exp.Unnest):
         return _unnest(node, name, names, scope)
     relation = _rows(node, name, len(names), scope)
-    source = Source(name or call_name(node), renamed(relation, names, scope))
+    source = Source(name or call_name(node), relation)
     if scope.rules.family == "postgres" and len(relation.columns) == 1 and not relation.open:
         source.element = relation.columns[0].value
+    if numbered:
+        with_position(source, "ordinality", relation.everything())
+    source.relation = renamed(source.relation, names, scope)
     return source
 
 
@@ -137,6 +141,8 @@ def _repeated(value: Value, width: int) -> Relation:
 def _rows(node: exp.Expr, alias: str, width: int, scope: Scope) -> Relation:
     """The columns of a call. `width` is how many names its alias lists."""
     family, name = scope.rules.family, call_name(node)
+    if isinstance(node, exp.Dot) and call_name(node.expression) in _RUNS_SQL:
+        name = call_name(node.expression)
     if name in _RUNS_SQL:
         raise Untraceable(f"{name}() reads from SQL that is not in the query")
     if isinstance(node, exp.Explode) and family == "snowflake":
@@ -150,7 +156,7 @@ def _rows(node: exp.Expr, alias: str, width: int, scope: Scope) -> Relation:
     if name.startswith("read_") or name.endswith("_scan"):  # files, and other databases
         return table_relation(Table(f"{name}()", open=True))
     if name not in _COLUMNS and name not in _ONE_COLUMN and name not in _LISTED_COLUMNS:
-        return _opaque(node, name or "function", width, scope)
+        return _opaque(node, width, scope)
     value = combined(scope.values(arguments(node)))
     if name in _COLUMNS:
         columns = _JSON_TREE if (name, family) == ("json_each", "duckdb") else _COLUMNS[name]
@@ -165,10 +171,12 @@ def _rows(node: exp.Expr, alias: str, width: int, scope: Scope) -> Relation:
     return Relation([Field(name.removeprefix("exploding_"), value)])
 
 
-def _opaque(node: exp.Expr, name: str, width: int, scope: Scope) -> Relation:
+def _opaque(node: exp.Expr, width: int, scope: Scope) -> Relation:
     """A function that nobody recognises may return its arguments, or anything of its own."""
+    node = node.expression if isinstance(node, exp.Dot) else node
+    name = call_name(node) or "function"
     reached = [table_relation(Table(f"{name}()", open=True)).everything()]
-    for argument in arguments(node.expression if isinstance(node, exp.Dot) else node):
+    for argument in arguments(node):
         argument = argument.expression if isinstance(argument, exp.Kwarg) else argument
         parts = literal_name(argument) or name_parts(argument)
         names_table = parts and (

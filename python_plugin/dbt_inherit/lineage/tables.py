@@ -1,6 +1,5 @@
 """Named relations: tables that the finder knows, tables that it does not, and alias lists."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -15,16 +14,19 @@ from dbt_inherit.model.transformation import COPY
 
 @lru_cache(maxsize=256)
 def table_relation(table: Table) -> Relation:
-    uses = Counter(name.lower() for name, _ in table.columns)
-    columns = [
-        Field(
-            name, Value({(table.key, name): COPY}, type), name if uses[name.lower()] > 1 else None
-        )
-        for name, type in table.columns
-    ]
+    key = table.key
+    columns = [Field(name, Value({(key, name): COPY}, type)) for name, type in table.columns]
     rest = (Rest(table.key, COPY),)
     # No table has no columns, so an empty list only means that they are not known.
-    return Relation(columns, rest) if table.open or not columns else Relation(columns, stale=rest)
+    is_open = table.open or not columns
+    relation = Relation(columns, rest) if is_open else Relation(columns, stale=rest)
+    index = relation.index
+    if len(index) == len(columns):
+        return relation
+    # Two names that differ by case alone each match only their own spelling.
+    return relation.with_columns(
+        [c._replace(key=c.name) if len(index[c.name.lower()]) > 1 else c for c in columns]
+    )
 
 
 def read_table(parts: Sequence[exp.Expr], scope: Scope) -> Relation:

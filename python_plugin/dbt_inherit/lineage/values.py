@@ -152,7 +152,10 @@ def through(value: Value, path: Path, via: str = "") -> Value:
     """The value after one more step. Its shape is forgotten."""
     if not value.inputs:
         return CONSTANT
-    return Value({source: _extended(paths, path, via) for source, paths in value.inputs.items()})
+    inputs = {}
+    for source, paths in value.inputs.items():
+        inputs[source] = _extended(paths, path, via)
+    return Value(inputs)
 
 
 def carried(value: Value, path: Path = DERIVED, deeper: int = 0) -> Value:
@@ -188,9 +191,9 @@ def combined(values: Sequence[Value], path: Path = DERIVED) -> Value:
 
 def one_of(values: Sequence[Value]) -> Value:
     """A value that is any of these, as a column of a union is. A shape that all share is kept."""
+    values = [value for value in values if value is not CONSTANT]
     if len(values) == 1:
         return values[0]
-    values = [value for value in values if value is not CONSTANT]
     if not values:
         return CONSTANT
     first = values[0]
