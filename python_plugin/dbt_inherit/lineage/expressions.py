@@ -23,7 +23,10 @@ from dbt_inherit.lineage.values import (
 )
 from dbt_inherit.model.transformation import UNRECOGNISED
 
-_CONSTANTS = frozenset({exp.Literal, exp.Null, exp.Boolean, exp.DataType, exp.Var, exp.JSONPath})
+# sqlglot accepts some calls that lack an argument, such as min(), and leaves None in its place.
+_CONSTANTS = frozenset(
+    {type(None), exp.Literal, exp.Null, exp.Boolean, exp.DataType, exp.Var, exp.JSONPath}
+)
 
 
 def evaluate(node: exp.Expr, scope: Scope) -> Value:

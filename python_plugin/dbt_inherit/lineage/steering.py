@@ -86,7 +86,7 @@ def _order(node: exp.Order, scope: Scope) -> Value:
 
 
 def _within_group(node: exp.WithinGroup, scope: Scope) -> Value:
-    function, keys = scope.value(node.this), node.expression.expressions
+    function, keys = scope.value(node.this), node.expression.expressions if node.expression else []
     if isinstance(
         node.this.this if type(node.this) is exp.IgnoreNulls else node.this, _ONLY_SORTED
     ):

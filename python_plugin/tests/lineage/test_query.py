@@ -183,3 +183,8 @@ def test_bad_sql_fails_quietly_with_a_reason(sql, caplog):
 
 def test_settings_may_come_before_the_query():
     assert list(columns("set threads = 1; select ssn from people; -- done")) == ["ssn"]
+
+
+@pytest.mark.parametrize("call", ["min()", "mode() within group ()"])
+def test_a_call_that_lacks_its_argument_does_not_raise(call):
+    assert columns(f"select {call} as x from people") == {"x": {}}
