@@ -127,7 +127,7 @@ def _unpivot(node: exp.Pivot, scope: Scope) -> Relation:
         names = [name.name for target in node.expressions for name in _members(target)]
     else:  # DuckDB's UNPIVOT t ON a, b INTO NAME n VALUE v
         items, into = node.expressions, node.args.get("into")
-        labels = [into.this.name if into else "name"]
+        labels = [into.this.name if into and into.this else "name"]
         names = [n.name for target in into.expressions for n in _members(target)] if into else []
     slots: list[list[Value]] = [[] for _ in names or ["value"]]
     used: set[str] = set()

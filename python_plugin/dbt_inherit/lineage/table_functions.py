@@ -173,7 +173,7 @@ def _rows(node: exp.Expr, alias: str, width: int, scope: Scope) -> Relation:
 
 def _opaque(node: exp.Expr, width: int, scope: Scope) -> Relation:
     """A function that nobody recognises may return its arguments, or anything of its own."""
-    node = node.expression if isinstance(node, exp.Dot) else node
+    node = (node.expression or node) if isinstance(node, exp.Dot) else node
     name = call_name(node) or "function"
     reached = [table_relation(Table(f"{name}()", open=True)).everything()]
     for argument in arguments(node):

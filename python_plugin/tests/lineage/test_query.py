@@ -188,3 +188,10 @@ def test_settings_may_come_before_the_query():
 @pytest.mark.parametrize("call", ["min()", "mode() within group ()"])
 def test_a_call_that_lacks_its_argument_does_not_raise(call):
     assert columns(f"select {call} as x from people") == {"x": {}}
+
+
+@pytest.mark.parametrize(
+    "sql", ["unpivot people on ssn into value x", "select f.x from people, lateral a.b(ssn). as f"]
+)
+def test_half_written_clauses_still_show_their_inputs(sql):
+    assert "people.ssn" in columns(sql, "postgres")["x"]
