@@ -1,0 +1,1 @@
+"""Speed measurements. `make bench` runs them, and docs/performance.md explains them."""
