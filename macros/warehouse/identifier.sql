@@ -1,5 +1,5 @@
-{# A quoted name. `adapter.quote` does not escape a quote inside it. #}
+{# A quoted name. Only some adapters' `quote` escapes a quote inside it. #}
 {% macro identifier(name) %}
-  {% set quote = adapter.quote("x")[-1] %}
-  {{ return(adapter.quote(name | replace(quote, quote ~ quote))) }}
+  {% set opening, closing = adapter.quote("x").split("x") %}
+  {{ return(opening ~ name | replace(closing, closing ~ closing) ~ closing) }}
 {% endmacro %}

@@ -1,12 +1,13 @@
 """Traces nodes on demand, parents first."""
 
+from collections.abc import Sequence
 from typing import Protocol
 
 from dbt_inherit.engine.relations import EPHEMERAL_PREFIX, RelationIndex, name_external_sources
 from dbt_inherit.engine.shapes import every_parent, leaf_shape, model_shape
 from dbt_inherit.engine.snapshots import with_snapshot_columns
 from dbt_inherit.engine.traces import Traces
-from dbt_inherit.model.lineage import Coverage, QueryLineage, Table
+from dbt_inherit.model.lineage import Coverage, Input, QueryLineage, Rest, Table
 from dbt_inherit.model.project import Compiled, Inventory, Kind, Node, Project
 from dbt_inherit.model.shape import Shape
 
@@ -17,14 +18,6 @@ class Evidence(Protocol):
     def compiled(self, node: Node) -> Compiled | None: ...
 
     def inventory(self, node: Node) -> Inventory | None: ...
-
-
-class _Attempt:
-    """What the SQL of one node asked for."""
-
-    def __init__(self) -> None:
-        self.read: set[str] = set()
-        self.strangers: set[str] = set()
 
 
 class _NotYetTraced(Exception):
@@ -77,21 +70,19 @@ class Tracing:
         parents_seen = all(self.shapes[each].seen for each in node.parents if each in self.shapes)
         if compiled is None or (compiled.remembered and not parents_seen):
             return model_shape(node, _failure("it has not been compiled"), None, seen=False)
-        attempt = _Attempt()
+        read: set[str] = set()
         if node.language != "sql":
             lineage = _failure(f"it is a {node.language.capitalize()} model")
         else:
             try:
-                lineage = self._trace(node, compiled, inventory, attempt, underway)
+                lineage = self._trace(node, compiled, inventory, read, underway)
             except _NotYetTraced:
                 raise
             except Exception as error:  # noqa: BLE001 - one model must not stop the others
                 self.faults[node.id] = error
                 lineage = _failure(f"dbt-inherit failed on it ({type(error).__name__})")
-        unread = [parent for parent in node.parents if parent not in attempt.read]
-        if attempt.strangers and unread:
-            lineage = _through_strangers(lineage, attempt.strangers, unread)
-        shape = model_shape(node, lineage, inventory, also_read=attempt.read)
+        lineage = _through_strangers(lineage, node, read)
+        shape = model_shape(node, lineage, inventory, also_read=read)
         if [each.name for each in lineage.columns] != [name for name, _ in shape.table.columns]:
             self._renamed.add(node.id)
         return shape
@@ -101,26 +92,24 @@ class Tracing:
         node: Node,
         compiled: Compiled,
         inventory: Inventory | None,
-        attempt: _Attempt,
+        read: set[str],
         underway: set[str],
     ) -> QueryLineage:
         sql, declared = name_external_sources(compiled.sql, self._index.declared(node, compiled))
         if node.kind is Kind.SNAPSHOT:
             sql = with_snapshot_columns(node, sql)
         boundaries = self._ephemerals(node, sql)
-        attempt.read.update(table.key for table in boundaries.values())
+        read.update(table.key for table in boundaries.values())
         this = Table(node.id, open=True)
 
         def find(name: tuple[str, ...]) -> tuple[Table, ...]:
             found = self._index.find(name, declared)
             self._require(found, underway)
-            attempt.read.update(found)
-            if not found:
-                attempt.strangers.add(".".join(name).lower())
+            read.update(found)
             return tuple(this if each == node.id else self._table(each) for each in found)
 
         lineage = self._traces.trace(sql, find, boundaries)
-        if node.id in attempt.read and lineage.coverage is Coverage.PARTIAL:
+        if node.id in read and lineage.coverage is Coverage.PARTIAL:
             # `{{ this }}` has the columns that the model gives it.
             own = tuple((column.name, column.type) for column in lineage.columns)
             if columns := inventory.columns if inventory else own:
@@ -151,20 +140,28 @@ def _failure(reason: str) -> QueryLineage:
     return QueryLineage(gaps=(reason,), failed=True)
 
 
-def _through_strangers(lineage: QueryLineage, names: set[str], unread: list[str]) -> QueryLineage:
-    """A table that is no node, beside a parent that is never read, may have been filled from it."""
-    guesses = every_parent(unread)
+def _through_strangers(lineage: QueryLineage, node: Node, read: set[str]) -> QueryLineage:
+    """A table that is no node, beside a parent that is never read, may have been filled from it.
+
+    A table function that nobody recognises may have been handed the name of any parent.
+    """
+    unread = [parent for parent in node.parents if parent not in read]
+    strangers = set()
+
+    def guesses(inputs: Sequence[Input | Rest]) -> tuple[Input, ...]:
+        foreign = [each for each in inputs if each.table not in read]
+        if not foreign:
+            return ()
+        strangers.update(each.table for each in foreign)
+        is_opaque = any(path.guessed for each in foreign for path in each.paths)
+        return every_parent(node.parents if is_opaque else unread)
+
     columns = tuple(
-        column._replace(inputs=column.inputs + guesses)
-        if any(each.table.lower() in names for each in column.inputs)
-        else column
+        column._replace(inputs=column.inputs + more) if (more := guesses(column.inputs)) else column
         for column in lineage.columns
     )
-    starred = any(star.table.lower() in names for star in lineage.rest)
-    if columns == lineage.columns and not starred:
+    unnamed = lineage.unnamed + guesses((*lineage.rest, *lineage.unnamed))
+    if (columns, unnamed) == (lineage.columns, lineage.unnamed):
         return lineage
-    return lineage._replace(
-        columns=columns,
-        unnamed=lineage.unnamed + (guesses if starred else ()),
-        gaps=(*lineage.gaps, f"it reads `{min(names)}`, which is not a node, in place of a parent"),
-    )
+    gap = f"it reads `{min(strangers)}`, which is not a node and may hold a parent's data"
+    return lineage._replace(columns=columns, unnamed=unnamed, gaps=(*lineage.gaps, gap))
