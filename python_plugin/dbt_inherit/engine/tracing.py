@@ -146,7 +146,7 @@ def _through_strangers(lineage: QueryLineage, node: Node, read: set[str]) -> Que
     A table function that nobody recognises may have been handed the name of any parent.
     """
     unread = [parent for parent in node.parents if parent not in read]
-    strangers = set()
+    strangers: set[str] = set()
 
     def guesses(inputs: Sequence[Input | Rest]) -> tuple[Input, ...]:
         foreign = [each for each in inputs if each.table not in read]
