@@ -9,11 +9,11 @@ from dbt_inherit.engine.analysis import Analysis
 from dbt_inherit.engine.memory import Memory
 from dbt_inherit.engine.relations import is_external
 from dbt_inherit.engine.traces import Traces
+from dbt_inherit.host.comments import comment_writes
 from dbt_inherit.host.evidence import LiveEvidence
 from dbt_inherit.host.warehouse import Warehouse
-from dbt_inherit.model.project import Node, Project
+from dbt_inherit.model.project import Project
 from dbt_inherit.model.results import Result
-from dbt_inherit.outputs.comments import comment_changes
 from dbt_inherit.policy.loader import POLICY_FILE, load_policy
 
 
@@ -92,19 +92,8 @@ class Workspace:
             self.analysis = self._new_analysis()
 
     def comments(self, built: set[str]) -> list[dict[str, Any]]:
-        """A relation that failed or was skipped keeps its comments. A source's are never ours."""
-        writes = []
-        for node_id in sorted(built):
-            node, described = self.project.nodes[node_id], self._evidence.described.get(node_id)
-            if described is None or described.comments is None or self._is_raw_source(node):
-                continue
-            if changes := comment_changes(self.result().nodes[node_id], described.comments):
-                relation = self._warehouse.relation(node)
-                writes.append({"relation": relation, "kind": described.kind, "comments": changes})
-        return writes
-
-    def _is_raw_source(self, node: Node) -> bool:
-        return node.is_leaf and bool(self.project.twins(node))
+        described = {each: self._evidence.described.get(each) for each in built}
+        return comment_writes(self.result(), described, self._warehouse)
 
     def _remember(self) -> None:
         memory, evidence = self._memory, self._evidence

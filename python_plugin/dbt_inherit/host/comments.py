@@ -1,0 +1,24 @@
+"""The comment writes that the on-run-end macro is handed."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from dbt_inherit.host.warehouse import Described, Warehouse
+from dbt_inherit.model.results import Result
+from dbt_inherit.outputs.comments import comment_changes
+
+
+def comment_writes(
+    result: Result, built: Mapping[str, Described | None], warehouse: Warehouse
+) -> list[dict[str, Any]]:
+    """`built` holds what this run built, so a failed or skipped model keeps its comments."""
+    writes = []
+    for node_id, described in sorted(built.items()):
+        node = result.project.nodes[node_id]
+        is_also_a_source = node.is_leaf and result.project.twins(node)
+        if described is None or described.comments is None or is_also_a_source:
+            continue
+        if changes := comment_changes(result.nodes[node_id], described.comments):
+            relation = warehouse.relation(node)
+            writes.append({"relation": relation, "kind": described.kind, "comments": changes})
+    return writes
