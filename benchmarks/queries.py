@@ -23,7 +23,8 @@ _LOGIC = (
     Expression("{a} || ' ' || {b}", "ab"),
     Expression("md5(coalesce(cast({a} as varchar), '') || '-' || coalesce({b}, ''))", "ab"),
     Expression("'***' || right({a}, 4)", "a"),
-    Expression("case when {a} in ('new', 'open') then {b} else 'other' end", "ab"),
+    # `a` is a value too: as a mere condition it would lose its label under a later `sum`.
+    Expression("case when {a} in ('new', 'open') then {b} else {a} end", "ab"),
     Expression("lag({a}) over (order by {b})", "a"),
     Expression("cast(row_number() over (partition by {a} order by {b} desc) as varchar)", ""),
 )
