@@ -54,7 +54,7 @@ def main() -> None:
     expect(not artifact("dbt_inherit")["findings"], "the project has findings left")
     expect((BANK / "target/index.html").exists(), "dbt wrote no docs")
 
-    print("\nTo see the tags in dbt docs, run this, then open dim_customers or search for PII:\n")
+    print("\nTo see the tags in dbt docs, run this, then open safe_customers or search for PII:\n")
     print(f"   cd {shlex.quote(os.path.relpath(BANK))}")
     print(f"   {shlex.quote(os.path.relpath(DBT, BANK))} docs serve")
 
