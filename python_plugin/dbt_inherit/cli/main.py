@@ -8,6 +8,7 @@ import click
 
 from dbt_inherit.cli.check import check
 from dbt_inherit.cli.export import export
+from dbt_inherit.cli.sync import sync
 from dbt_inherit.model.errors import InputError
 from dbt_inherit.version import __version__
 
@@ -33,5 +34,5 @@ def main() -> None:
     """Tag a dbt source column once, and every column made from it inherits the tag."""
 
 
-for command in (check, export):
+for command in (check, export, sync):
     main.add_command(command)

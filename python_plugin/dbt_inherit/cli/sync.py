@@ -1,0 +1,61 @@
+"""`dbt-inherit sync`"""
+
+import difflib
+import sys
+
+import click
+
+from dbt_inherit.cli.inputs import Inputs, reads_project, result_of
+from dbt_inherit.model.errors import InputError
+from dbt_inherit.outputs.summary import count, finding_text
+from dbt_inherit.outputs.yml.project_files import PROJECT_FILE
+from dbt_inherit.outputs.yml.sync import Change, apply_sync, plan_removal, plan_sync, shown
+
+
+@click.command()
+@click.option("--dry-run", is_flag=True, help="Print a diff, and write nothing.")
+@click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a file is out of date.")
+@click.option("--remove", is_flag=True, help="Take out everything that was written.")
+@reads_project
+def sync(inputs: Inputs, dry_run: bool, check: bool, remove: bool) -> None:
+    """Write inherited meta to the project's YAML."""
+    root = inputs.root
+    if not (root / PROJECT_FILE).exists():
+        raise InputError(f"There is no {PROJECT_FILE} in {root.resolve()}: pass --project-dir.")
+    if remove:
+        plan = plan_removal(root)
+    else:
+        result = result_of(inputs.analyse())
+        plan = plan_sync(result, root)
+        if unseen := sum(not node.seen for node in result.nodes.values()):
+            message = f"Left {count(unseen, 'model')} alone, not compiled: run `dbt compile`."
+            click.echo(message, err=True)
+    failed = [] if dry_run or check else apply_sync(plan)
+    skipped = {finding.file for finding in failed}
+    for change in plan.changes:
+        name = shown(change.path, root)
+        if dry_run:
+            click.echo(_diff(change, name), nl=False)
+        elif check:
+            click.echo(f"Out of date: {name}")
+        elif name not in skipped:
+            click.echo(f"{'Deleted' if change.new is None else 'Wrote'} {name}")
+    findings = [*plan.findings, *failed]
+    for finding in findings:
+        click.echo(finding_text(finding), err=True)
+    if not plan.changes and not findings:
+        click.echo("Nothing to remove." if remove else "The YAML is up to date.", err=dry_run)
+    sys.exit(1 if check and (plan.changes or findings) else 0)
+
+
+def _diff(change: Change, name: str) -> bytes:
+    """In the form that `git apply` takes."""
+    lines = difflib.diff_bytes(
+        difflib.unified_diff,
+        (change.old or b"").splitlines(keepends=True),
+        (change.new or b"").splitlines(keepends=True),
+        b"/dev/null" if change.old is None else f"a/{name}".encode(),
+        b"/dev/null" if change.new is None else f"b/{name}".encode(),
+    )
+    unterminated = b"\n\\ No newline at end of file\n"
+    return b"".join(line if line.endswith(b"\n") else line + unterminated for line in lines)

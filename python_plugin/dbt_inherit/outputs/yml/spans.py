@@ -1,0 +1,80 @@
+"""Where each value of a YAML text starts and ends."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any
+
+import yaml
+
+# Both loaders count positions in characters, once a byte order mark is off.
+LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class Form(Enum):
+    SCALAR = "scalar"
+    BLOCK_SCALAR = "block scalar"
+    ALIAS = "alias"
+    MAPPING = "mapping"
+    SEQUENCE = "sequence"
+
+
+@dataclass(eq=False, slots=True)
+class Span:
+    form: Form
+    start: int
+    end: int  # of its last character, so before any comment or blank line that follows
+    text: str = ""  # a scalar's
+    flow: bool = False
+    aliased: bool = False  # an alias elsewhere repeats it
+    children: list["Span"] = field(default_factory=list)  # a mapping's keys and values alternate
+
+    def pairs(self) -> list[tuple["Span", "Span"]]:
+        return list(zip(self.children[::2], self.children[1::2], strict=True))
+
+    def scalars(self) -> list["Span"]:
+        if self.form in (Form.MAPPING, Form.SEQUENCE):
+            return [scalar for child in self.children for scalar in child.scalars()]
+        return [self]
+
+
+def read_spans(text: str) -> Span | None:
+    """None for a text that holds no value."""
+    stream = Span(Form.SEQUENCE, 0, 0)
+    unfinished = [stream]
+    anchors: dict[str, Span] = {}
+    event: Any
+    for event in yaml.parse(text, LOADER):
+        if isinstance(event, yaml.CollectionEndEvent):
+            span = unfinished.pop()
+            span.end = _bounds(event)[1] if span.flow else span.children[-1].end
+        elif isinstance(event, yaml.NodeEvent):
+            span = _span(event, text)
+            unfinished[-1].children.append(span)
+            if span.form is Form.ALIAS:
+                anchors[str(event.anchor)].aliased = True
+            elif event.anchor:
+                anchors[event.anchor] = span
+            if isinstance(event, yaml.CollectionStartEvent):
+                unfinished.append(span)
+    return next(iter(stream.children), None)
+
+
+def _bounds(event: Any) -> tuple[int, int]:
+    return event.start_mark.index, event.end_mark.index
+
+
+def _span(event: Any, text: str) -> Span:
+    start, end = _bounds(event)
+    if isinstance(event, yaml.AliasEvent):
+        return Span(Form.ALIAS, start, end)
+    if isinstance(event, yaml.CollectionStartEvent):
+        form = Form.MAPPING if isinstance(event, yaml.MappingStartEvent) else Form.SEQUENCE
+        return Span(form, start, end, flow=bool(event.flow_style))
+    if event.style not in ("|", ">"):
+        return Span(Form.SCALAR, start, end, event.value)
+    # The parser's end takes in the blank lines that follow. They are content only under `|+`.
+    lines = text[start:end].split("\n")[:-1]
+    if "+" not in lines[0].partition("#")[0]:
+        while not lines[-1].strip("\r"):
+            lines.pop()
+    return Span(Form.BLOCK_SCALAR, start, start + len("\n".join(lines)), event.value)
