@@ -1,13 +1,15 @@
 {% macro on_run_end(results) %}
   {% if modules.dbt_inherit is not defined %}
-    {% do dbt_inherit.without_plugin() %}
+    {% do dbt_inherit.without_plugin(results) %}
   {% elif execute %}
     {% for write in modules.dbt_inherit.capture(results) %}
-      {% do modules.dbt_inherit.attempt(
-        "write the column comments of " ~ write.relation,
-        dbt_inherit.write_comments, write.relation, write.kind, write.comments
+      {% do dbt_inherit.attempt_write(
+        "column comments", dbt_inherit.write_comments, write.relation, write.kind, write.comments
       ) %}
     {% endfor %}
+    {% if results and var("dbt_inherit_native_tags", none) %}
+      {% do modules.dbt_inherit.attempt("write native tags", dbt_inherit.tag_built_nodes, results) %}
+    {% endif %}
   {% endif %}
   {{ return("") }}
 {% endmacro %}

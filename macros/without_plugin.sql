@@ -1,18 +1,23 @@
-{% macro without_plugin() %}
+{% macro without_plugin(results) %}
   {% set settings = dbt_inherit.settings() %}
   {% set off = ["false", "no", "n", "off", "0"] %}
   {% if settings.enabled | string | trim | lower in off %}
     {{ return(none) }}
   {% endif %}
 
-  {% set message = "dbt-inherit: the Python plugin is not installed, so no tags are inherited or checked. "
+  {% set message = "the Python plugin is not installed, so no tags are inherited or checked. "
     ~ "It comes with the package: run `pip install ./dbt_packages/dbt_inherit` where dbt is installed." %}
   {% set enforce = settings.enforce | string | trim | lower not in off + ["none", ""] %}
+  {% set comments = settings.comments | string | trim | lower in ["true", "yes", "y", "on", "1"] %}
   {# Raised while dbt parses too, so that it usually comes before anything is built. #}
   {% if enforce and flags.WHICH in ["build", "run", "seed", "snapshot"] %}
-    {% do exceptions.raise_compiler_error(message ~ " `dbt_inherit_enforce` needs it.") %}
+    {% do exceptions.raise_compiler_error("dbt-inherit: " ~ message ~ " `dbt_inherit_enforce` needs it.") %}
   {% elif execute %}
-    {# Not `exceptions.warn`, which `--warn-error` would turn into a failure. #}
-    {% do log("[WARNING] " ~ message, info=true) %}
+    {% do dbt_inherit.warn(message) %}
+    {% if comments or var("dbt_inherit_native_tags", none) %}
+      {% set tables = dbt_inherit.existing_tables(dbt_inherit.built_nodes(results or [])) %}
+      {% do dbt_inherit.update_comments(tables if comments else [], dbt_inherit.comment_changes) %}
+      {% do dbt_inherit.update_native_tags(tables) %}
+    {% endif %}
   {% endif %}
 {% endmacro %}

@@ -1,6 +1,11 @@
 {#
   The columns of relations that share one schema, in order. Each row is table, column, type,
-  comment and the kind of relation. The kind is none where comments are not supported.
+  comment and the kind of relation. A relation that is missing or hidden has no rows.
+
+  The kind goes back to `write_comments`, except for these:
+    none             we do not know how this warehouse keeps comments
+    "uncommentable"  its columns take no comments, as those of a late-binding view
+    "not owned"      they do, but not from this role
 #}
 {% macro read_columns(relations) %}
   {{ return(adapter.dispatch("read_columns", "dbt_inherit")(relations)) }}
@@ -15,15 +20,4 @@
     {% endfor %}
   {% endfor %}
   {{ return(rows) }}
-{% endmacro %}
-
-{% macro duckdb__read_columns(relations) %}
-  {% set query %}
-    select table_name, column_name, data_type, comment, 'table'
-    from duckdb_columns()
-    where lower(database_name) = lower({{ dbt_inherit.text(relations[0].database or target.database) }})
-      and lower(schema_name) = lower({{ dbt_inherit.text(relations[0].schema) }})
-    order by table_name, column_index
-  {% endset %}
-  {{ return(run_query(query).rows) }}
 {% endmacro %}

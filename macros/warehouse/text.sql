@@ -6,3 +6,9 @@
 {% macro default__text(value) %}
   {{ return("'" ~ value | replace("'", "''") ~ "'") }}
 {% endmacro %}
+
+{# For the warehouses where a backslash escapes, and a doubled quote may not. #}
+{% macro backslashed_text(value) %}
+  {% set escaped = value | replace("\\", "\\\\") | replace("'", "\\'") %}
+  {{ return("'" ~ escaped | replace("\n", "\\n") | replace("\r", "\\r") ~ "'") }}
+{% endmacro %}

@@ -3,22 +3,34 @@
 from collections.abc import Mapping
 from typing import Any
 
+from dbt_inherit.host import log
 from dbt_inherit.host.warehouse import Described, Warehouse
 from dbt_inherit.model.results import Result
-from dbt_inherit.outputs.comments import comment_changes
+from dbt_inherit.outputs.comments import comment_changes, crowded_columns
 
 
 def comment_writes(
     result: Result, built: Mapping[str, Described | None], warehouse: Warehouse
 ) -> list[dict[str, Any]]:
     """`built` holds what this run built, so a failed or skipped model keeps its comments."""
+    if any(described and not described.kind for described in built.values()):
+        log.warn(
+            f"Column comments are not supported on {warehouse.type}, so none were written. "
+            "Set `dbt_inherit_comments: false` to silence this."
+        )
+    limit = warehouse.macro("comment_limit")
     writes = []
     for node_id, described in sorted(built.items()):
         node = result.project.nodes[node_id]
         is_also_a_source = node.is_leaf and result.project.twins(node)
         if described is None or described.comments is None or is_also_a_source:
             continue
-        if changes := comment_changes(result.nodes[node_id], described.comments):
+        for name in crowded_columns(result.nodes[node_id], described.comments, limit):
+            log.warn(
+                f"The comment of {node.name}.{name} leaves no room for a marker "
+                f"within {limit} characters."
+            )
+        if changes := comment_changes(result.nodes[node_id], described.comments, limit):
             relation = warehouse.relation(node)
             writes.append({"relation": relation, "kind": described.kind, "comments": changes})
     return writes

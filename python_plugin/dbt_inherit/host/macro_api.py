@@ -1,9 +1,14 @@
 """What the package's macros see as `modules.dbt_inherit`. Not for anyone else's macros."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from dbt.adapters.factory import FACTORY
 
 from dbt_inherit.host import invocation
+
+if TYPE_CHECKING:
+    from dbt_inherit.host.run import Run
 
 
 class MacroApi:
@@ -14,5 +19,26 @@ class MacroApi:
 
     def attempt(self, purpose: str, macro: Callable[..., Any], *arguments: Any) -> bool:
         """Jinja cannot catch an error, so a write that may be refused goes through here."""
+
+        def action() -> bool:
+            macro(*arguments)
+            return True
+
+        # An operation still runs when the plugin is turned off.
         run = invocation.current()
-        return bool(run and run.warehouse.attempt(purpose, lambda: macro(*arguments) or True))
+        return bool(run.warehouse.attempt(purpose, action) if run else action())
+
+    def decorate_graph(self, adapter_type: str) -> set[str] | None:
+        """Gives the nodes whose results are now in `graph`, or None when the plugin is off."""
+        run = invocation.current() or _start_run(adapter_type)
+        if run is None:
+            return None
+        if run._broken:
+            return set()
+        run._publish_graph()
+        return {node_id for node_id, node in run._workspace.result().nodes.items() if node.seen}
+
+
+def _start_run(adapter_type: str) -> "Run | None":
+    """Nothing else starts one in `run-operation --no-write-json`."""
+    return invocation.of(FACTORY.lookup_adapter(adapter_type).get_macro_resolver())

@@ -16,14 +16,18 @@ Answer = TypeVar("Answer")
 
 class Described(NamedTuple):
     inventory: Inventory
-    comments: dict[str, str] | None = None  # None when this warehouse's cannot be read
-    kind: str = "table"
+    comments: dict[str, str] | None = None  # None when its columns take none from us
+    kind: str = "table"  # empty on a warehouse whose comments we do not know
 
 
 class Warehouse:
     def __init__(self, adapter: Any, manifest: Any) -> None:
         self._adapter = adapter
         self._manifest = manifest
+
+    @property
+    def type(self) -> str:
+        return str(self._adapter.type())
 
     def macro(self, name: str, **arguments: Any) -> Any:
         return self._adapter.execute_macro(
@@ -42,12 +46,16 @@ class Warehouse:
 
     def _roll_back(self) -> None:
         connection = self._adapter.connections.get_if_exists()
-        self._adapter.connections.rollback_if_open()
-        # PostgreSQL's driver opens a transaction that dbt does not know of. Other drivers have
-        # none to end, and object to being asked.
-        if connection is not None and connection.state == "open":
-            with suppress(Exception):
-                connection.handle.rollback()
+        if connection is None or connection.state != "open":
+            return
+        # Some drivers have no transaction to end, and object to being asked.
+        with suppress(Exception):
+            self._adapter.connections.rollback_if_open()
+        with suppress(Exception):
+            connection.handle.rollback()  # PostgreSQL's driver opens one that dbt does not know of
+        # It would open another for the next hook, which nobody commits. dbt does this before hooks.
+        with suppress(Exception):
+            self._adapter.clear_transaction()
 
     def relation(self, node: Node, at: Relation | None = None) -> Any:
         """Not `create_from` for a source: on DuckDB that loads a plugin source's data."""
@@ -104,5 +112,6 @@ class Warehouse:
 def _described(rows: list[Any]) -> Described:
     """Each row is table, column, type, comment and the kind of relation."""
     kind = rows[0][4]
-    comments = {str(row[1]): row[3] or "" for row in rows} if kind else None
+    takes_comments = kind not in (None, "uncommentable")
+    comments = {str(row[1]): row[3] or "" for row in rows} if takes_comments else None
     return Described(inventory_of((str(row[1]), str(row[2])) for row in rows), comments, kind or "")

@@ -19,8 +19,10 @@ DEFAULT_TEMPLATE = (
     "{% if origins[3:] %} and {{ origins[3:] | length }} more{% endif %}"
     "{% else %}declared here{% endif %}]"
 )
-# A restyled marker can look like anything, so an invisible character on each side identifies it.
+# A restyled or shortened marker can look like anyone's text, so an invisible character on each
+# side identifies it.
 _FENCE = "\u2063"
+# `macros/comments/marker.sql` has the same pattern.
 _MARKER = re.compile(
     rf" ?(?:{_FENCE}[^{_FENCE}]*{_FENCE}"
     r"|\[[^\[\];\n]+; (?:declared here|from [^\s\[\].]+\.[^\[\]\n]+)\])"
@@ -62,6 +64,13 @@ def _render(style: str, labels: Sequence[str], transformation: str, origins: Seq
 
 def with_marker(text: str, marker: str) -> str:
     return f"{text} {marker}" if text and marker else text or marker
+
+
+def fitted(text: str, marker: str, labels: Sequence[str], limit: int | None) -> str | None:
+    """`text` and the longest form of the marker that fits beside it. None when no form does."""
+    shorter = (f"{_FENCE}[{', '.join(some)}]{_FENCE}" for some in (labels, labels[-1:]) if some)
+    comments = (with_marker(text, form) for form in (marker, *shorter))
+    return next((each for each in comments if limit is None or len(each) <= limit), None)
 
 
 def without_marker(text: str) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from dbt_inherit.outputs.comments import comment_changes
+from dbt_inherit.outputs.comments import comment_changes, crowded_columns
 from dbt_inherit.outputs.marker import with_marker, without_marker
 from dbt_inherit.policy.policy import Policy
 from support.manifests import PII, Estate
@@ -49,3 +49,15 @@ def test_restyled_marker_can_be_found_again(estate):
     marker = estate.column("m.x").marker
     assert marker.strip("\u2063") == "<pii>"
     assert without_marker(with_marker("Theirs <b>.", marker)) == "Theirs <b>."
+
+
+@pytest.mark.parametrize(
+    ("room", "form"), [(20, MARKER), (19, "\u2063[PII]\u2063"), (8, "\u2063[PII]\u2063"), (7, "")]
+)
+def test_limit_shortens_only_the_marker(estate, room, form):
+    node, text = estate.node("m"), "x" * (100 - room)
+    existing = {"x": f"{text} \u2063[X]\u2063"}
+    assert comment_changes(node, existing, 100) == {"x": with_marker(text, form)}
+    assert crowded_columns(node, existing, 100) == ([] if form else ["x"])
+    assert comment_changes(node, {"x": with_marker(text, form)}, 100) == {}
+    assert without_marker(with_marker(text, form)) == text

@@ -1,0 +1,73 @@
+"""Other warehouses' behaviour inside a real dbt, by giving DuckDB other macros."""
+
+from support.sabotage import without_plugin
+from support.shop import MARKER, create_shop
+
+UNKNOWN = """{% macro duckdb__read_columns(relations) %}
+    {{ return(dbt_inherit.default__read_columns(relations)) }}
+{% endmacro %}"""
+LIMITED = "{% macro duckdb__comment_limit() %}{{ return(30) }}{% endmacro %}"
+TAGGING = """
+{% macro duckdb__read_tags(relation, kind) %}
+    {% set query = "select col, tag, val from raw.tags where tab = '" ~ relation.identifier ~ "'" %}
+    {{ return(dbt_inherit.tags_by_column(run_query(query).rows)) }}
+{% endmacro %}
+{% macro duckdb__write_tags(relation, kind, changes) %}
+    {% for column, tags in changes.additions.items() %}{% for tag, value in tags.items() %}
+        {% do run_query("insert into raw.tags values " ~ (relation.name, column, tag, value)) %}
+    {% endfor %}{% endfor %}
+    {% for column in changes.removals %}
+        {% do run_query("delete from raw.tags where (tab, col) = " ~ (relation.name, column)) %}
+    {% endfor %}
+{% endmacro %}
+"""
+
+
+def test_unknown_adapter_gets_the_manifest_and_one_warning(tmp_path):
+    shop = create_shop(tmp_path, {"macros/unknown.sql": UNKNOWN})
+    output = shop.dbt("build", "--warn-error").output
+    assert output.count("Column comments are not supported on duckdb") == 1
+    assert (shop.meta("mart.ssn")["sensitivity"], shop.comments("mart")) == ("PII", {})
+
+
+def test_limit_shortens_the_marker_and_never_the_text(tmp_path):
+    def commented(text):
+        hook = f"comment on column {{{{ this }}}}.ssn is '{text}'"
+        return f"""{{{{ config(post_hook="{hook}") }}}} select ssn from {{{{ ref('stg') }}}}"""
+
+    files = {"models/tight.sql": commented("x" * 22), "models/crowded.sql": commented("x" * 23)}
+    shop = create_shop(tmp_path, {"macros/limited.sql": LIMITED, **files})
+    assert shop.dbt("build").output.count("crowded.ssn leaves no room") == 1
+    assert shop.comments("stg") == {"ssn": MARKER}
+    assert shop.comments("tight") == {"ssn": "x" * 22 + " \u2063[PII]\u2063"}
+    assert shop.comments("crowded") == {"ssn": "x" * 23}
+    shop.dbt("run-operation", "dbt_inherit.clear_comments", entry=(without_plugin,))
+    assert shop.comments("tight") == {"ssn": "x" * 22}
+
+
+def test_native_tags_follow_the_labels(tmp_path):
+    table = "create table raw.tags (tab text, col text, tag text, val text);"
+    settings = {"dbt_inherit_native_tags": {"pii": "class=personal"}, "dbt_inherit_comments": False}
+    shop = create_shop(tmp_path, {"macros/tagging.sql": TAGGING}, table, vars=settings)
+    tagged = [(each, "ssn", "class", "personal") for each in ("mart", "stg")]
+    shop.dbt("build")
+    assert shop.sql("select * from raw.tags order by 1") == tagged
+
+    shop.edit("models/sources.yml", "PII", "Public")
+    shop.dbt("build", vars={"dbt_inherit_enabled": False})
+    assert shop.sql("select * from raw.tags order by 1") == tagged
+    shop.dbt("build")
+    assert shop.sql("select * from raw.tags") == []
+
+
+def test_source_in_an_attached_database(tmp_path):
+    attach = [{"path": "other.duckdb", "alias": "lake"}]
+    output = {"type": "duckdb", "path": "shop.duckdb", "attach": attach}
+    setup = f"attach '{tmp_path}/other.duckdb' as o; create table o.people (id int, ssn text);"
+    shop = create_shop(tmp_path, setup=setup, output=output)
+    shop.edit("models/sources.yml", "name: raw", "name: raw\n    database: lake\n    schema: main")
+    shop.edit("models/mart.sql", "'table'", "'table', database='lake'")
+    shop.dbt("build")
+    assert shop.result("stg")["lineage"] == "complete"
+    query = "select comment from duckdb_columns() where table_name = 'mart' and comment is not null"
+    assert shop.sql(f"attach '{tmp_path}/other.duckdb' as o; {query}") == [(MARKER,)]

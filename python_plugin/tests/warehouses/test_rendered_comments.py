@@ -1,0 +1,140 @@
+"""The SQL for warehouses that these tests cannot start."""
+
+from types import SimpleNamespace
+
+import pytest
+import sqlglot
+from sqlglot import exp
+
+from support.macros import StandIn
+
+CLOUD = ["snowflake", "bigquery", "redshift", "databricks"]
+AWKWARD = "It's \\' \"so\"; -- $$ /* 100%\r\n税番号 \\"
+TWO = {"ssn": "It's [PII]", "Old Name": ""}
+
+
+def stand_in(warehouse, answers=(), runtime=(17, 0), **methods):
+    def compare(*version):
+        return (runtime > version) - (runtime < version)
+
+    return StandIn(warehouse, answers, compare_dbr_version=compare, **methods)
+
+
+@pytest.mark.parametrize("warehouse", [*CLOUD, "spark", "duckdb"])
+def test_text_stays_text(warehouse):
+    literal = sqlglot.parse_one(stand_in(warehouse).macros.text(AWKWARD), warehouse)
+    assert (type(literal), literal.this) == (exp.Literal, AWKWARD)
+
+
+@pytest.mark.parametrize("warehouse", ["spark", "databricks"])
+def test_spark_substitutes_no_variable(warehouse):
+    assert stand_in(warehouse).macros.text("${env:HOME}") == "'$\\u007Benv:HOME}'"
+
+
+@pytest.mark.parametrize("warehouse", CLOUD)
+def test_one_query_reads_a_schema(warehouse):
+    rows = [(name, "ssn", "text", None, "table") for name in ("people", "o'brien")]
+    dbt = stand_in(warehouse, [rows])
+    assert dbt.macros.read_columns([dbt.relation(), dbt.relation("O'Brien")]) == rows
+    (query,) = [sqlglot.parse_one(each, warehouse) for each in dbt.statements]
+    assert len(query.selects) == 5
+    assert {"people", "o'brien"} <= {each.this for each in query.find_all(exp.Literal)}
+
+
+def test_snowflake_folds_an_unquoted_schema():
+    dbt = stand_in("snowflake")
+    dbt.macros.read_columns([dbt.relation()])
+    assert "from db.information_schema.columns" in dbt.statements[0]
+    assert "c.table_schema = 'MARTS'" in dbt.statements[0]
+
+
+@pytest.mark.parametrize(
+    ("database", "views"), [("db", ["pg_class", "svv_columns"]), ("shared", ["svv_all_columns"])]
+)
+def test_redshift_looks_further_for_late_binding_views_and_other_databases(database, views):
+    dbt = stand_in("redshift")
+    dbt.macros.read_columns([dbt.relation(database=database)])
+    queries = [sqlglot.parse_one(each, "redshift") for each in dbt.statements]
+    assert [each.find(exp.From).name for each in queries] == views
+    assert "'uncommentable'" in dbt.statements[-1]
+    assert "pg_has_role" not in dbt.statements[0]
+
+
+@pytest.mark.parametrize(("warehouse", "database"), [("spark", None), ("databricks", None)])
+def test_describe_stops_at_the_partition_columns(warehouse, database):
+    described = [("ssn", "string", "Theirs"), ("day", "date", None)]
+    partitions = [("# Partition Information", "", ""), ("day", "date", None)]
+    dbt = stand_in(warehouse, [described + partitions])
+    rows = dbt.macros.read_columns([dbt.relation(database=database)])
+    assert rows == [["people", *row, "table"] for row in described]
+    assert dbt.statements == ["describe table `marts`.`people`"]
+
+
+SNOWFLAKE = (
+    """db.marts.people alter column "ssn" comment 'It\\'s [PII]', column "Old Name" comment ''"""
+)
+UNITY = "`db`.`marts`.`people`"
+CLAUSES = ["`ssn` comment 'It\\'s [PII]'", "`Old Name` comment ''"]
+
+
+@pytest.mark.parametrize(
+    ("warehouse", "kind", "statements"),
+    [
+        *[
+            ("snowflake", kind, [f"alter {kind} {SNOWFLAKE}"])
+            for kind in ("table", "view", "iceberg table")
+        ],
+        (
+            "redshift",
+            "table",
+            [
+                """comment on column "db"."marts"."people"."ssn" is 'It\\'s [PII]'""",
+                """comment on column "db"."marts"."people"."Old Name" is null""",
+            ],
+        ),
+        ("spark", "table", [f"alter table {UNITY} change column {each}" for each in CLAUSES]),
+        ("databricks", "table", [f"alter table {UNITY} alter column {', '.join(CLAUSES)}"]),
+        (
+            "databricks",
+            "streaming table",
+            [f"alter streaming table {UNITY} alter column {each}" for each in CLAUSES],
+        ),
+        (
+            "databricks",
+            "view",
+            [f"comment on column {UNITY}.{each.replace('comment', 'is')}" for each in CLAUSES],
+        ),
+    ],
+)
+def test_written_comments(warehouse, kind, statements):
+    dbt = stand_in(warehouse)
+    dbt.macros.write_comments(dbt.relation(), kind, TWO)
+    assert [" ".join(each.split()) for each in dbt.statements] == statements
+
+
+def test_older_databricks_takes_one_column_at_a_time():
+    dbt = stand_in("databricks", runtime=(15, 4))
+    dbt.macros.write_comments(dbt.relation(), "table", TWO)
+    actions = [sqlglot.parse_one(each, "databricks").args["actions"] for each in dbt.statements]
+    assert {action.name: action.args["comment"].this for (action,) in actions} == TWO
+
+
+def test_bigquery_keeps_policy_tags_and_names_no_other_column():
+    protected = SimpleNamespace(names=("theirs",))
+    schema = [
+        SimpleNamespace(name=name, description="", policy_tags=tags, field_type="STRING")
+        for name, tags in [("ssn", protected), ("Old Name", None), ("other", protected)]
+    ]
+    calls = []
+    dbt = stand_in(
+        "bigquery",
+        get_bq_table=lambda _: SimpleNamespace(schema=schema),
+        update_columns=lambda _, columns: calls.append(columns),
+    )
+    dbt.macros.write_comments(dbt.relation(), "table", TWO)
+    (columns,) = calls
+    assert {name: (each["description"], each["policy_tags"]) for name, each in columns.items()} == {
+        "ssn": ("It's [PII]", ["theirs"]),
+        "Old Name": ("", []),
+    }
+    assert dbt.macros.comment_limit() == 1024
