@@ -6,11 +6,12 @@ CODE := python_plugin integration_tests benchmarks
 
 export DO_NOT_TRACK := 1
 
-.PHONY: help demo test lint bench
+.PHONY: help demo test test-matrix lint bench
 
 help:
 	@echo "make demo    build the demo bank, show its tags and trip the gate"
 	@echo "make test    run the tests; ARGS goes to pytest"
+	@echo "make test-matrix   run those that need dbt on each of $(DBT_VERSIONS); ARGS replaces the paths"
 	@echo "make lint    check style, types and layers"
 	@echo "make bench   measure speed; ARGS=--help lists the options"
 
@@ -20,6 +21,28 @@ demo: $(INSTALLED)
 # The tests of one file share a dbt build, so a file stays on one worker.
 test: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadfile -ra $(ARGS)
+
+DBT_VERSIONS ?= 1.10 1.11 1.12
+DBT_TESTS := python_plugin/tests/integration python_plugin/tests/warehouses
+# Later releases of this parser download a binary while they install.
+PINS_1.12 := dbt-core-experimental-parser==2.0.0a4
+
+# Every version runs, even after one has failed.
+test-matrix: $(DBT_VERSIONS:%=.venv-%/.matrix)
+	@failed=; for version in $(DBT_VERSIONS); do \
+		echo "dbt $$version"; \
+		.venv-$$version/bin/pytest -n 2 --dist loadfile -ra $(or $(ARGS),$(DBT_TESTS)) \
+			|| failed="$$failed $$version"; \
+	done; test -z "$$failed" || { echo "Failed on dbt$$failed"; exit 1; }
+
+# Not the `dev` extra, which pins dbt.
+.venv-%/.matrix: pyproject.toml
+	@echo "Installing dbt $* into $(@D) ..."
+	@test -x $(@D)/bin/pip || $(PYTHON) -m venv $(@D)
+	@$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --editable . \
+		'dbt-core~=$*.0' $(PINS_$*) dbt-duckdb dbt-postgres \
+		build hatchling playwright pytest pytest-xdist
+	@touch $@
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check $(CODE)
