@@ -151,6 +151,15 @@ def test_a_shared_anchor_is_never_written_through(folder):
     assert [each["config"] for each in folder.model()["columns"]] == [{"meta": {"owner": "me"}}] * 2
 
 
+def test_a_column_given_as_an_alias_is_opened_into_a_merge(folder):
+    text = f"x: &ssn {{name: ssn, meta: {{owner: me}}}}\n{ENTRY}    columns:\n      - *ssn # why\n"
+    assert folder.sync(stg(**LISTED), text) == []
+    assert "      - <<: *ssn # why\n        config:\n" in folder.file.read_text()
+    assert plan_sync(stg(**LISTED).result(), folder.root).changes == ()
+    folder.sync()
+    assert folder.file.read_text() == text
+
+
 def test_the_roll_up_hides_no_meta_from_elsewhere(folder):
     settings = folder.root / "dbt_project.yml"
     settings.write_text("models: {shop: {+meta: {sensitivity: low}}}")

@@ -7,6 +7,7 @@ from dbt_inherit.outputs.yml.document import Document
 from dbt_inherit.outputs.yml.values import UnsafeEdit, Verbatim, is_alias, is_shared
 
 _LISTS = ("section", "columns", "versions", "tables")
+_ALIAS_ITEM = "*"  # its name stays in the text, after `<<`
 
 
 class Place:
@@ -60,10 +61,12 @@ class Place:
 
     def open(self) -> Any:
         """The value, created if need be."""
+        span = getattr(self.value, "span", None)
         if self.parent is None or self._key is None:
+            if is_alias(span):
+                self.ours, self.was = True, _ALIAS_ITEM
             return self.value
         holder = self.parent.open()
-        span = getattr(self.value, "span", None)
         if not self.ours and (self.value is None or is_alias(span) or (span and not span.children)):
             self.ours = True
             if self._key in holder:
@@ -94,10 +97,16 @@ class Place:
                 else:
                     was_null = child.was.strip().lower() in ("", "~", "null")
                     self.value[key] = Verbatim(child.was, None if was_null else child.value)
+        kept = []
         for item in self._items or ():
             item.prune()
-        if self._items and any(item._is_spare() for item in self._items):
-            self.value[:] = [item.value for item in self._items if not item._is_spare()]
+            if not item._is_spare():
+                kept.append(item.value)
+            elif item.was == _ALIAS_ITEM:
+                item.value.as_alias = True
+                kept.append(item.value)
+        if self._items:
+            self.value[:] = kept
 
     def _is_spare(self) -> bool:
         if self._discarded:

@@ -96,9 +96,7 @@ class Splicer:
         members = []
         for child, before in zip(span.children, old, strict=True):
             if child in read and read[child] != before:
-                if child.form is not Form.MAPPING:
-                    raise UnsafeEdit("an entry is an alias of another")
-                yield from self._mapping(child, before, read[child])
+                yield from self._item(child, before, read[child])
             start = child.start if span.flow else self._dash(child)
             members.append(_Member(start, child.end, (child,), child in read))
         yield from self._drop(span, members)
@@ -109,6 +107,18 @@ class Splicer:
             indent = self._indent(span)
             lines = [line for item in added for line in self._layout.item(item, indent)]
             yield self._lines_at(self._next_line(span.end), lines)
+
+    def _item(self, span: Span, old: Any, new: Any) -> Iterator[Splice]:
+        if span.form is Form.ALIAS:
+            added = {name: new[name] for name in new if name not in old}
+            lines = self._layout.pairs(added, self._column(span.start))
+            yield Splice(span.start, span.start, f"{MERGE}: ")
+            yield self._lines_at(self._next_line(span.end), lines)
+            return
+        yield from self._mapping(span, old, new)
+        if getattr(new, "as_alias", False) and not span.flow:
+            merges = (pair for pair in span.pairs() if pair[0].text == MERGE)
+            yield from (Splice(key.start, alias.start) for key, alias in merges)
 
     def _value(self, key: Span, span: Span, old: Any, new: Any, flow: bool) -> Iterator[Splice]:
         if span.form is Form.MAPPING and isinstance(new, dict) and old and (new or span.flow):

@@ -17,6 +17,7 @@ class FileMapping(dict[Any, Any]):
     span: Span | None = None
     shared = False  # a change to its text would show somewhere else too
     merged: frozenset[Any] = frozenset()  # keys that come from `<<` or through an alias
+    as_alias = False  # set it to turn a list's `- <<: *name` back into `- *name`
 
 
 class FileList(list[Any]):
@@ -51,8 +52,8 @@ def editable(value: Any, span: Span | None, shared: bool = False) -> Any:
         items = FileList(editable(*each, shared) for each in zip(value, spans, strict=True))
         items.span, items.shared = span, shared or is_alias(span)
         for item in items:
-            if isinstance(item, FileMapping) and is_alias(item.span):
-                item.shared = True  # only an alias under a key can be opened into a merge
+            if isinstance(item, FileMapping) and is_alias(item.span) and span and span.flow:
+                item.shared = True  # between brackets, it is not opened into a merge
         return items
     own = {key.text: each for key, each in span.pairs()} if span else {}
     mapping = FileMapping({key: editable(value[key], own.get(key), shared) for key in value})
