@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 
 from dbt_inherit.checks.invalid_declaration import invalid_declaration
+from dbt_inherit.checks.stale_rows import stale_rows
 from dbt_inherit.checks.unapproved_downgrade import unapproved_downgrade
 from dbt_inherit.checks.unknown_lineage import unknown_lineage
 from dbt_inherit.checks.untagged_sensitive_column import UntaggedSensitiveColumn
@@ -25,6 +26,7 @@ class Inspector:
         self._column_checks: list[Callable[[ColumnRef], Iterator[Finding]]] = [
             UntaggedSensitiveColumn(flows),
             partial(unapproved_downgrade, flows),
+            partial(stale_rows, flows),
         ]
         self._of_column = cache(self._check_column)
         self._offences: Solver[ColumnRef, frozenset[Finding]] = Solver(

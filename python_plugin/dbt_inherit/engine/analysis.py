@@ -1,6 +1,7 @@
 """One project, analysed as far as it is asked."""
 
 from dbt_inherit.checks.inspector import Inspector
+from dbt_inherit.engine.rows import History
 from dbt_inherit.engine.traces import Traces
 from dbt_inherit.engine.tracing import Evidence, Tracing
 from dbt_inherit.inheritance.column_meta import Inherited, inherit
@@ -21,13 +22,14 @@ class Analysis:
     """Answers are kept, so make a new one when the evidence changes. `traces` makes that cheap."""
 
     def __init__(
-        self, project: Project, policy: Policy, evidence: Evidence, traces: Traces
+        self, project: Project, policy: Policy, evidence: Evidence, traces: Traces, history: History
     ) -> None:
         self.project = project
         self.policy = policy
-        self.tracing = Tracing(project, evidence, traces)
+        self.tracing = Tracing(project, evidence, traces, history)
+        self.history = history
         self.graph = ColumnGraph(project, policy, self.tracing.shape)
-        self.flows = Flows(self.graph)
+        self.flows = Flows(self.graph, history)
         self._inspector = Inspector(self.flows)
 
     def result(self) -> Result:
@@ -75,5 +77,6 @@ class Analysis:
             origins=inherited.origins,
             meta=inherited.meta,
             tags=inherited.tags,
+            old_rows=tuple(map(Link._make, sorted(self.flows.added_by_old_rows(ref).items()))),
             marker=render_marker(ref, inherited.origins, inherited.meta, self.policy.marker),
         )

@@ -2,11 +2,12 @@
 
 import hashlib
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
 from dbt_inherit.artifacts.fingerprints import Fingerprint
+from dbt_inherit.engine.rows import RowRecord, reachable
 from dbt_inherit.model.project import Compiled, Inventory, Node, Relation
 from dbt_inherit.outputs.files import write_atomically
 
@@ -25,19 +26,49 @@ class Memory:
     traces: dict[str, Any] = field(default_factory=dict)
     # Nodes whose SQL was compiled with other vars than the last run had. Only dbt can tell.
     outdated: list[str] = field(default_factory=list)
+    target: str = ""
+    rows: dict[str, Any] = field(default_factory=dict)  # by target and relation
+    exceptions: dict[str, Any] = field(default_factory=dict)  # rows that the last run went by
+    versions: dict[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._head = b""
 
     @classmethod
-    def load(cls, folder: Path) -> "Memory":
+    def load(cls, folder: Path, unless: bytes = b"") -> "Memory":
         """A file that is missing, damaged or of another format is no memory."""
         try:
-            head, _, body = (folder / FILE_NAME).read_bytes().partition(b"\n")
+            with (folder / FILE_NAME).open("rb") as file:
+                head = file.readline().rstrip()
+                body = b"" if head == unless else file.read()
         except OSError:
             return cls()
-        return cls(**json.loads(b"{" + body)) if head == _checksum(body) else cls()
+        if head != _checksum(body):
+            return cls()
+        memory = cls(**json.loads(b"{" + body))
+        memory._head = head
+        return memory
 
     def save(self, folder: Path) -> None:
-        body = json.dumps(vars(self), separators=(",", ":")).encode().removeprefix(b"{")
-        write_atomically(folder / FILE_NAME, _checksum(body) + b"\n" + body)
+        # The rest is only a cache, but what another run has stored meanwhile must not be lost.
+        other = Memory.load(folder, unless=self._head)
+        self.versions.update(other.versions)
+        for key, record in other.rows.items():
+            if key not in self.rows or self.rows[key][1] < record[1]:
+                self.rows[key] = record
+        records = (*self.rows.values(), *self.exceptions.values())
+        content = {each.name: getattr(self, each.name) for each in fields(self)}
+        content["versions"] = reachable(self.versions, (record[0] for record in records))
+        body = json.dumps(content, separators=(",", ":")).encode().removeprefix(b"{")
+        self._head = _checksum(body)
+        write_atomically(folder / FILE_NAME, self._head + b"\n" + body)
+
+    def remember_rows(self, node: Node, record: RowRecord) -> None:
+        self.rows[f"{self.target}:{node.relation.key}"] = record
+
+    def recall_rows(self, node: Node) -> RowRecord | None:
+        stored = None if node.is_leaf else self.rows.get(f"{self.target}:{node.relation.key}")
+        return RowRecord.decode(stored) if stored and not node.is_ephemeral else None
 
     def remember_sql(self, node: Node, fingerprint: Fingerprint, compiled: Compiled) -> None:
         self.sql[node.id] = [*fingerprint, compiled.sql, compiled.relations]

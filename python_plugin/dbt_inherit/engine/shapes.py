@@ -34,6 +34,7 @@ def model_shape(
     inventory: Inventory | None,
     *,
     also_read: Iterable[str] = (),
+    held: Iterable[str] = (),
     seen: bool = True,
 ) -> Shape:
     everything = every_parent({*node.parents, *also_read} - {node.id})
@@ -41,6 +42,10 @@ def model_shape(
     unnamed = lineage.unnamed if lineage.open and not lineage.failed else everything
     real = inventory.columns if inventory else ()
     columns = _as_built(lineage, real)
+    if not lineage.open:
+        # Stored rows keep a column that the SQL has dropped. Their record says what is in it.
+        given = Spellings(column.name for column in columns)
+        columns += [TracedColumn(name, ()) for name in held if name and not given.find(name)]
     traced = Spellings(column.name for column in columns)
     others = [(name, type_) for name, type_ in real if not traced.find(name)]
     is_open = lineage.open and not (inventory and inventory.complete)

@@ -1,17 +1,25 @@
 """Analyses a project from the files that dbt left, without dbt."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 
 from dbt_inherit.artifacts.catalog import read_catalog
+from dbt_inherit.artifacts.entries import meta_of
 from dbt_inherit.artifacts.files import read_artifact
 from dbt_inherit.artifacts.fingerprints import Fingerprint, Fingerprints
-from dbt_inherit.artifacts.manifest import read_compiled, read_project, table_entries
+from dbt_inherit.artifacts.manifest import read_compiled, read_project, table_entries, unquoted
 from dbt_inherit.engine.analysis import Analysis
+from dbt_inherit.engine.codec import decode_paths
 from dbt_inherit.engine.memory import Memory
+from dbt_inherit.engine.recipes import Recipes
+from dbt_inherit.engine.rows import History, RowRecord, Versions
 from dbt_inherit.engine.traces import Traces
 from dbt_inherit.model.errors import InputError
 from dbt_inherit.model.project import Compiled, Inventory, Meta, Node
+from dbt_inherit.model.rows import Version
+from dbt_inherit.model.shape import ColumnRef
+from dbt_inherit.model.stamp import stamp_of
 from dbt_inherit.policy.policy import Policy
 
 # What reading a file of the wrong shape raises.
@@ -20,12 +28,17 @@ _MALFORMED = (AttributeError, KeyError, TypeError)
 
 class StoredEvidence:
     def __init__(self, manifest: Meta, catalog: Mapping[str, Inventory], memory: Memory) -> None:
+        self.project = read_project(manifest)
+        self.memory = memory
+        self.generated_at = str(manifest["metadata"].get("generated_at") or "")
         self._entries = table_entries(manifest)
+        self._macros = (manifest.get("macros") or {}).values()
         self._catalog = catalog
-        self._memory = memory
-        macros = (manifest.get("macros") or {}).values()
-        self._fingerprints = Fingerprints((each["name"], each["macro_sql"]) for each in macros)
         self._known: dict[str, Fingerprint] = {}
+
+    @cached_property
+    def _fingerprints(self) -> Fingerprints:
+        return Fingerprints((each["name"], each["macro_sql"]) for each in self._macros)
 
     def fingerprint(self, node: Node) -> Fingerprint:
         if node.id not in self._known:
@@ -35,39 +48,69 @@ class StoredEvidence:
 
     def compiled(self, node: Node) -> Compiled | None:
         own = read_compiled(self._entries[node.id], self._entries)
-        if node.id not in self._memory.sql:
+        if node.id not in self.memory.sql:
             return own
         # The run's own record is the same SQL without inlined models, and its trace is cached.
-        recalled = self._memory.recall_sql(node, self.fingerprint(node))
+        recalled = self.memory.recall_sql(node, self.fingerprint(node))
         if own and recalled and (recalled.sql == own.sql or self._entries[node.id]["extra_ctes"]):
             return recalled._replace(remembered=False)
         return own or recalled
 
     def inventory(self, node: Node) -> Inventory | None:
-        if node.id in self._catalog or node.id not in self._memory.columns:
+        if node.id in self._catalog or node.id not in self.memory.columns:
             return self._catalog.get(node.id)
-        return self._memory.recall_columns(node, self.fingerprint(node).code)
+        return self.memory.recall_columns(node, self.fingerprint(node).code)
+
+    def stamped_rows(self, node_id: str, versions: Versions) -> RowRecord | None:
+        """A manifest notes old rows on the columns where they made a difference."""
+        held = {}
+        for key, column in (self._entries[node_id].get("columns") or {}).items():
+            if origins := stamp_of(meta_of(column)).get("old_rows"):
+                inputs = tuple((ColumnRef(n, c), decode_paths(kind)) for n, c, kind in origins)
+                name = unquoted(key)
+                held[name] = (versions.add(Version(ColumnRef(node_id, name), inputs)),)
+        return RowRecord(held) if held else None
 
 
-def analyse_files(
-    manifest_path: Path, catalog_path: Path | None, memory: Memory, policy: Policy
-) -> Analysis:
+def read_evidence(manifest_path: Path, catalog_path: Path | None, memory: Memory) -> StoredEvidence:
     manifest = read_artifact(manifest_path, "manifest")
     try:
         catalog = read_catalog(read_artifact(catalog_path, "catalog")) if catalog_path else {}
     except _MALFORMED as error:
         raise _damaged(catalog_path, error, "dbt docs generate") from None
     try:
-        project = read_project(manifest)
-        evidence = StoredEvidence(manifest, catalog, memory)
+        return StoredEvidence(manifest, catalog, memory)
     except _MALFORMED as error:
         raise _damaged(manifest_path, error, "dbt compile") from None
-    models = [node for node in project.nodes.values() if not node.is_leaf]
+
+
+def analyse(evidence: StoredEvidence, policy: Policy, as_deployed: bool = False) -> Analysis:
+    """By default, old rows count as they did in the run that wrote the files."""
+    project, memory = evidence.project, evidence.memory
+    traces = Traces(project.dialect, policy.tracing, memory.traces)
+    recipes = Recipes(project, evidence.fingerprint, traces.basis)
+    versions = Versions(memory.versions)
+
+    def find_rows(node_id: str) -> RowRecord | None:
+        if node_id not in project.nodes:
+            return None
+        if node_id in memory.exceptions and not as_deployed:
+            return RowRecord.decode(memory.exceptions[node_id])
+        if record := memory.recall_rows(project.nodes[node_id]):
+            return recipes.unless_retraced(node_id, record)
+        return evidence.stamped_rows(node_id, versions)
+
+    return Analysis(project, policy, evidence, traces, History(versions, find_rows))
+
+
+def analyse_files(
+    manifest_path: Path, catalog_path: Path | None, memory: Memory, policy: Policy
+) -> Analysis:
+    evidence = read_evidence(manifest_path, catalog_path, memory)
+    models = [node for node in evidence.project.nodes.values() if not node.is_leaf]
     if models and not any(map(evidence.compiled, models)):
         raise InputError(f"{manifest_path} holds no compiled SQL: run `dbt compile` first.")
-    return Analysis(
-        project, policy, evidence, Traces(project.dialect, policy.tracing, memory.traces)
-    )
+    return analyse(evidence, policy)
 
 
 def _damaged(path: Path | None, error: Exception, command: str) -> InputError:

@@ -9,6 +9,7 @@ from dbt_inherit.engine.snapshots import with_snapshot_columns
 from dbt_inherit.engine.traces import Traces
 from dbt_inherit.model.lineage import Coverage, Input, QueryLineage, Rest, Table
 from dbt_inherit.model.project import Compiled, Inventory, Kind, Node, Project
+from dbt_inherit.model.rows import OldRows
 from dbt_inherit.model.shape import Shape
 
 
@@ -26,7 +27,10 @@ class _NotYetTraced(Exception):
 
 
 class Tracing:
-    def __init__(self, project: Project, evidence: Evidence, traces: Traces) -> None:
+    def __init__(
+        self, project: Project, evidence: Evidence, traces: Traces, old_rows: OldRows
+    ) -> None:
+        self._old_rows = old_rows
         self._project = project
         self._evidence = evidence
         self._traces = traces
@@ -82,7 +86,9 @@ class Tracing:
                 self.faults[node.id] = error
                 lineage = _failure(f"dbt-inherit failed on it ({type(error).__name__})")
         lineage = _through_strangers(lineage, node, read)
-        shape = model_shape(node, lineage, inventory, also_read=read)
+        shape = model_shape(
+            node, lineage, inventory, also_read=read, held=self._old_rows.held(node.id)
+        )
         if [each.name for each in lineage.columns] != [name for name, _ in shape.table.columns]:
             self._renamed.add(node.id)
         return shape

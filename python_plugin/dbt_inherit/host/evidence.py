@@ -2,7 +2,7 @@
 
 import csv
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from dbt_inherit.artifacts.fingerprints import Context, Fingerprint, Fingerprint
 from dbt_inherit.artifacts.manifest import read_relation
 from dbt_inherit.engine.memory import Memory
 from dbt_inherit.engine.relations import is_external
+from dbt_inherit.engine.state import State
 from dbt_inherit.host import log
 from dbt_inherit.host.warehouse import Described, Warehouse
 from dbt_inherit.model.project import Compiled, Inventory, Kind, Node, Project
@@ -20,8 +21,15 @@ from dbt_inherit.model.project import Compiled, Inventory, Kind, Node, Project
 
 class LiveEvidence:
     def __init__(
-        self, project: Project, config: Any, manifest: Any, warehouse: Warehouse, memory: Memory
+        self,
+        project: Project,
+        config: Any,
+        manifest: Any,
+        warehouse: Warehouse,
+        memory: Memory,
+        state: State | None,
     ) -> None:
+        self._state = state
         self._project = project
         self._config = config
         self._manifest = manifest
@@ -68,8 +76,13 @@ class LiveEvidence:
 
     def compiled(self, node: Node) -> Compiled | None:
         known = self._fresh.get(node.id) or self._memory.recall_sql(node, self.fingerprint(node))
-        if known or node.id not in self.compilable or node.id in self._fresh:
-            return known
+        if known is None and node.id in self.compilable and node.id not in self._fresh:
+            known = self._compile(node)
+        if known is None and self._state:
+            return self._state.compiled(node, self.fingerprint(node))
+        return known
+
+    def _compile(self, node: Node) -> Compiled | None:
         self._fresh[node.id] = None
         # On a copy, and without inlining, so that dbt's nodes and files stay as they are.
         copy = deepcopy(self._manifest.nodes[node.id])
@@ -94,10 +107,32 @@ class LiveEvidence:
         inventory = described.inventory if described else None
         if inventory is None:
             inventory = self._memory.recall_columns(node, self.fingerprint(node).code)
+            if inventory is None and self._state:
+                inventory = self._state.inventory(node, self.fingerprint(node))
             if inventory and node.id in self.described:
                 # It is missing or hidden just now. That is no reason to drop a column or a tag.
                 inventory = inventory._replace(complete=False)
         return self._with_header(node, inventory) if node.kind is Kind.SEED else inventory
+
+    def remember(self, explained_by_sql: Callable[[str], bool]) -> None:
+        """Leaves in memory what the command, and a run that cannot connect, will need."""
+        memory, nodes = self._memory, self._project.nodes
+        for node_id in list(nodes if self._state else self.described):
+            node = nodes[node_id]
+            # Most models' columns follow from their SQL, and a copy could only go stale.
+            needed = node.is_leaf or not explained_by_sql(node_id)
+            inventory = self.inventory(node) if needed else None
+            memory.remember_columns(node, self.fingerprint(node).code, inventory)
+        # Before anything is compiled, the state's SQL would stand in the way of today's.
+        for node in nodes.values() if self._state and self.inspectable else ():
+            if not node.is_leaf and node.id not in self._fresh and (known := self.compiled(node)):
+                memory.remember_sql(node, self.fingerprint(node), known)
+        memory.sql = {key: entry for key, entry in memory.sql.items() if key in nodes}
+        memory.outdated = [
+            key
+            for key in memory.sql
+            if not memory.recall_sql(nodes[key], self.fingerprint(nodes[key]))
+        ]
 
     def _beside(self, node: Node) -> list[Node]:
         """One query answers for a whole schema."""

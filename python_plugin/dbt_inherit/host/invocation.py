@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from dbt_inherit.host.run import Run
 
 _PACKAGE_MACRO = "macro.dbt_inherit.on_run_end"
+moved_seams: list[str] = []  # the places in dbt that could not be patched
 _lock = RLock()
 _runs: dict[str, "Run"] = {}
 
@@ -25,7 +26,7 @@ def of(manifest: Any) -> "Run | None":
         invocation_id = get_invocation_id()
         if invocation_id not in _runs:
             _runs.clear()
-            _runs[invocation_id] = Run(adapter, manifest)
+            _runs[invocation_id] = Run(adapter, manifest, moved_seams)
         run = _runs[invocation_id]
     return run if run.manifest is manifest and run.settings.enabled else None
 

@@ -4,7 +4,7 @@ dbt's plugin hooks fire before compilation, so they cannot do this work.
 """
 
 from collections.abc import Callable
-from functools import cache, wraps
+from functools import cache, reduce, wraps
 from importlib import import_module
 from typing import Any
 
@@ -26,7 +26,11 @@ def _execute_with_hooks(original: Any, task: Any, selected: Any, *a: Any, **k: A
     if run is None:
         return original(task, selected, *a, **k)
     run.started(task, selected)
-    outcome = original(task, selected, *a, **k)
+    try:
+        outcome = original(task, selected, *a, **k)
+    except BaseException:
+        run.interrupted(task.node_results)
+        raise
     run.ended(outcome.results)
     return outcome
 
@@ -64,11 +68,13 @@ _SEAMS: list[tuple[str, str, Callable[..., Any]]] = [
 @cache
 def install() -> None:
     for module, path, wrapper in _SEAMS:
-        owner = import_module(module)
         *classes, name = path.split(".")
-        for each in classes:
-            owner = getattr(owner, each)
-        setattr(owner, name, _wrapped(getattr(owner, name), wrapper))
+        try:
+            owner = reduce(getattr, classes, import_module(module))
+            setattr(owner, name, _wrapped(getattr(owner, name), wrapper))
+        except (ImportError, AttributeError):
+            # Only a project that uses the package is told, by whichever seams are left.
+            invocation.moved_seams.append(f"`{module}.{path}`")
 
 
 def _wrapped(original: Callable[..., Any], wrapper: Callable[..., Any]) -> Callable[..., Any]:

@@ -13,15 +13,18 @@ from dbt.artifacts.schemas.run import RunResult
 from dbt_common.exceptions import DbtRuntimeError
 
 from dbt_inherit.host import log
+from dbt_inherit.host.comments import comment_writes
 from dbt_inherit.host.publishing import publish_graph, publish_manifest
 from dbt_inherit.host.settings import Settings, read_settings
 from dbt_inherit.host.warehouse import Warehouse
 from dbt_inherit.host.workspace import Workspace
 from dbt_inherit.model.errors import InputError
 from dbt_inherit.model.results import Finding, Result
+from dbt_inherit.outputs.docs_page import show_markers
 from dbt_inherit.outputs.exports import json_result
 from dbt_inherit.outputs.files import write_atomically
 from dbt_inherit.outputs.summary import count, finding_text, summary_lines
+from dbt_inherit.outputs.yml.sync import apply_sync, plan_sync
 from dbt_inherit.version import __version__
 
 _BUILDING = ("build", "run", "seed", "snapshot", "clone")
@@ -29,8 +32,15 @@ _COMPILING = ("compile", "generate")
 _FINDINGS_WITH_YAML = 10
 
 
+def _unsupported(moved: list[str]) -> str:
+    return (
+        f"This version of dbt has moved {' and '.join(moved)}, which dbt-inherit {__version__} "
+        "relies on. Upgrade dbt-inherit, or use dbt-core 1.10 to 1.12."
+    )
+
+
 class Run:
-    def __init__(self, adapter: Any, manifest: Any) -> None:
+    def __init__(self, adapter: Any, manifest: Any, moved_seams: list[str]) -> None:
         self.manifest = manifest
         self.warehouse = Warehouse(adapter, manifest)
         self._adapter = adapter
@@ -39,13 +49,17 @@ class Run:
         self._lock = RLock()  # dbt compiles on several threads
         self._faults: list[str] = []
         self._broken = False
-        self._active = False
+        self._active = self._builds or self._args.which in _COMPILING
+        self._in_graph: Result | None = None
         self._built: set[str] | None = None
         self._blocked = False
+        self._bracketed = False
         self._written: Result | None = None
         self.settings = Settings()
         with self._guarded():
             self._read_settings()
+            if moved_seams and self.settings.enabled:
+                raise InputError(_unsupported(moved_seams))
 
     def _read_settings(self) -> None:
         self.settings, problems = read_settings(self.warehouse.macro("settings"))
@@ -60,7 +74,7 @@ class Run:
 
     @cached_property
     def _workspace(self) -> Workspace:
-        return Workspace(self._adapter.config, self.manifest, self.warehouse)
+        return Workspace(self._adapter, self.manifest, self.warehouse)
 
     @property
     def _enforcing(self) -> bool:
@@ -87,11 +101,11 @@ class Run:
             log.warn(message)
 
     def started(self, task: Any, selected: Iterable[str]) -> None:
-        self._active = self._builds or self._args.which in _COMPILING
+        self._bracketed = True
         if self._broken:
             return
         with self._guarded():
-            publish_graph(self.manifest, self._workspace.result().nodes.values())
+            self._publish_graph()
             if self._active and getattr(self._args, "introspect", True):
                 whole_project = not (task.selection_arg or getattr(self._args, "selector", None))
                 self._workspace.connect(selected, whole_project)
@@ -121,23 +135,49 @@ class Run:
         if self._active and self._builds and not self._broken:
             with self._guarded():
                 built = self._conclude(results)
-                return self._workspace.comments(built) if self.settings.comments else []
+                described = {each: self._workspace.evidence.described.get(each) for each in built}
+                if self.settings.comments:
+                    return comment_writes(self._workspace.result(), described, self.warehouse)
+        if self._enforcing and self._broken and not (self._bracketed or self._blocked):
+            raise DbtRuntimeError("\n".join(self._faults))  # no other way is left to fail the run
         return []
 
-    def _conclude(self, results: list[Any]) -> set[str]:
-        workspace = self._workspace
-        nodes = workspace.project.nodes
-        self._built = {
-            each.node.unique_id
+    def _built_nodes(self, results: list[Any]) -> dict[str, Any]:
+        nodes = self._workspace.project.nodes
+        return {
+            each.node.unique_id: each
             for each in results
             if self._builds
             and each.status in (RunStatus.Success, RunStatus.PartialSuccess)
             and each.node.unique_id in nodes
             and not nodes[each.node.unique_id].is_ephemeral
         }
-        workspace.conclude(self._built)
-        publish_graph(self.manifest, workspace.result().nodes.values())
+
+    def _conclude(self, results: list[Any]) -> set[str]:
+        workspace = self._workspace
+        built = self._built_nodes(results)
+        for node_id, each in built.items():
+            if getattr(each.node, "compiled_code", None) and workspace.take_sql(
+                each.node, late=True
+            ):
+                self._fault(_unsupported([f"the compilation of {node_id.partition('.')[0]}s"]))
+        self._built = set(built)
+        whole = {node_id for node_id, each in built.items() if each.status == RunStatus.Success}
+        workspace.conclude(self._built, whole)
+        self._publish_graph()
         return self._built
+
+    def _publish_graph(self) -> None:
+        result = self._workspace.result()
+        if result is not self._in_graph:
+            publish_graph(self.manifest, result.nodes.values())
+            self._in_graph = result
+
+    def interrupted(self, results: list[Any]) -> None:
+        """Rows that were stored before Ctrl-C are in the warehouse all the same."""
+        if self._builds and self._built is None and not self._broken:
+            with self._guarded():
+                self._workspace.note_build(set(self._built_nodes(results)))
 
     def ended(self, results: list[Any]) -> None:
         if not self._active:
@@ -148,6 +188,8 @@ class Run:
                 if self._built is None:
                     self._conclude_without_hook(results)
                 errors = self._report()
+                if self.settings.write_yml:
+                    self._write_yaml()
         if self._enforcing and not self._blocked and (errors or self._faults):
             found = f"dbt-inherit found {count(len(errors), 'error')}."
             reasons = [found, *map(finding_text, errors)] if errors else self._faults
@@ -169,6 +211,13 @@ class Run:
         for index, finding in enumerate(result.findings):
             log.warn(finding_text(finding, with_fix=index < _FINDINGS_WITH_YAML))
         return result.errors
+
+    def _write_yaml(self) -> None:
+        plan = plan_sync(self._workspace.result(), self._workspace.root)
+        refused = apply_sync(plan)
+        log.info(f"Updated {count(len(plan.changes) - len(refused), 'YAML file')}.")
+        for finding in (*plan.findings, *refused):
+            log.warn(finding_text(finding))
 
     def _fail_run(self, results: list[Any], message: str) -> None:
         """Fails our own hook, after the user's hooks have run."""
@@ -196,7 +245,10 @@ class Run:
             return
         with self._guarded():
             result = self._workspace.result()
+            self._publish_graph()  # `run-operation` has no other moment
             publish_manifest(writable, self.manifest, result.nodes.values())
+            if self._args.which == "generate":
+                show_markers(self._workspace.target / "index.html")
             if result is not self._written:
                 path = self._workspace.target / json_result.FILE_NAME
                 write_atomically(path, json_result.render(result).encode())

@@ -7,39 +7,60 @@ from typing import Any
 from dbt_inherit.artifacts.manifest import TABLE_PREFIXES, read_project
 from dbt_inherit.engine.analysis import Analysis
 from dbt_inherit.engine.memory import Memory
+from dbt_inherit.engine.recipes import Recipes
 from dbt_inherit.engine.relations import is_external
+from dbt_inherit.engine.state import State
 from dbt_inherit.engine.traces import Traces
-from dbt_inherit.host.comments import comment_writes
 from dbt_inherit.host.evidence import LiveEvidence
+from dbt_inherit.host.row_keeping import RowKeeper
 from dbt_inherit.host.warehouse import Warehouse
-from dbt_inherit.model.project import Project
+from dbt_inherit.model.project import Kind, Node, Project
 from dbt_inherit.model.results import Result
 from dbt_inherit.policy.loader import POLICY_FILE, load_policy
 
 
 class Workspace:
-    def __init__(self, config: Any, manifest: Any, warehouse: Warehouse) -> None:
+    def __init__(self, adapter: Any, manifest: Any, warehouse: Warehouse) -> None:
+        config = adapter.config
+        self.root = Path(config.project_root)
         self.target = Path(config.project_target_path)
         self.project = _read_live_project(manifest)
+        self.policy = load_policy(self.root / POLICY_FILE)
+        self._adapter = adapter
+        self._args = config.args
         self._manifest = manifest
-        self._warehouse = warehouse
-        self._policy = load_policy(Path(config.project_root, POLICY_FILE))
         self._memory = Memory.load(self.target)
-        self._evidence = LiveEvidence(self.project, config, manifest, warehouse, self._memory)
-        self.traces = Traces(self.project.dialect, self._policy.tracing, self._memory.traces)
+        self._memory.target = config.target_name
+        self._state = self._read_state()
+        self.evidence = LiveEvidence(
+            self.project, config, manifest, warehouse, self._memory, self._state
+        )
+        cached = {**(self._state.memory.traces if self._state else {}), **self._memory.traces}
+        self.traces = Traces(self.project.dialect, self.policy.tracing, cached)
+        recipes = Recipes(self.project, self.evidence.fingerprint, self.traces.basis)
+        self._rows = RowKeeper(
+            self.project, self._memory, recipes, self._state, self.evidence.described
+        )
+        self._rows.is_deferred = self._is_deferred
         self._selected: set[str] = set()
         self._in_scope: set[str] = set()
         self._result: Result | None = None
         self.analysis = self._new_analysis()
 
+    def _read_state(self) -> State | None:
+        folder = getattr(self._args, "defer_state", None) or getattr(self._args, "state", None)
+        if not folder or not (self.root / folder / "manifest.json").exists():
+            return None
+        return State(self.root / folder, self.policy)
+
     def _new_analysis(self) -> Analysis:
         self._result = None
-        return Analysis(self.project, self._policy, self._evidence, self.traces)
+        return Analysis(self.project, self.policy, self.evidence, self.traces, self._rows.history())
 
     def result(self) -> Result:
         if self._result is None:
             self._result = self.analysis.result()
-            self._remember()
+            self._save()
         return self._result
 
     def connect(self, selected: Iterable[str], whole_project: bool) -> None:
@@ -47,74 +68,97 @@ class Workspace:
         nodes = self.project.nodes
         self._selected = set(selected) & nodes.keys()
         self._in_scope = _with_ancestors(self.project, self._selected)
-        self._evidence.compilable = self._in_scope - self._selected
-        self._evidence.inspectable = {
+        self.evidence.compilable = self._in_scope - self._selected
+        self.evidence.inspectable = {
             node.id
             for node in nodes.values()
             if node.is_leaf
-            and (node.id in self._in_scope or (whole_project and not is_external(node.relation)))
+            and (
+                node.id in self._in_scope
+                or ((whole_project or self._state) and not is_external(node.relation))
+            )
         }
         self.analysis = self._new_analysis()
 
-    def take_sql(self, live: Any) -> bool:
+    def take_sql(self, live: Any, late: bool = False) -> bool:
         """False when the node was seen before, as each batch of a microbatch model is."""
-        if self._evidence.is_fresh(live.unique_id):
+        if self.evidence.is_fresh(live.unique_id):
             return False
         inlined = [self._manifest.nodes[cte.id] for cte in live.extra_ctes]
-        new = [each for each in (*inlined, live) if not self._evidence.is_fresh(each.unique_id)]
+        new = [each for each in (*inlined, live) if not self.evidence.is_fresh(each.unique_id)]
         for each in new:
-            self._evidence.take_sql(each)
+            self.evidence.take_sql(each)
+        if not late and self._starts_afresh(self.project.nodes[live.unique_id]):
+            self._rows.replaced.add(live.unique_id)
         if any(each.unique_id in self.analysis.tracing.shapes for each in new):
             self.analysis = self._new_analysis()
         return True
 
-    def conclude(self, built: set[str]) -> None:
-        """Looks at the warehouse once more, now that nothing will change it."""
+    def _starts_afresh(self, node: Node) -> bool:
+        """`compile` shows what a build would give. `docs generate` shows what is there."""
+        if self._args.which == "generate":
+            return False
+        if not node.keeps_rows:
+            return True
+        refresh = node.config.get("full_refresh")
+        if refresh is None:
+            refresh = getattr(self._args, "full_refresh", False)
+        if refresh and node.kind is not Kind.SNAPSHOT:
+            return True
+        if node.id not in self._in_scope:
+            return False
+        existing = self._existing(node)
+        return existing is None or bool(existing.is_view)
+
+    def _existing(self, node: Node) -> Any:
+        """dbt has listed the project's schemas already, so this rarely costs a query."""
+        database, schema, identifier, _ = node.relation
+        return self._adapter.get_relation(database or None, schema, identifier)
+
+    def _is_deferred(self, node: Node) -> bool:
+        if not getattr(self._args, "defer", False) or node.id in self._selected:
+            return False
+        if getattr(self._args, "favor_state", False):
+            return True
+        if node.id in self._in_scope:
+            return self._existing(node) is None
+        return self._memory.recall_rows(node) is None
+
+    def conclude(self, built: set[str], whole: set[str]) -> None:
+        """Looks at the warehouse once more. `whole` are those built without a failed batch."""
         nodes = self.project.nodes
-        self._evidence.compilable |= {
-            # A skipped model's `run_query` calls were meant to be skipped too.
-            each
-            for each in self._selected
-            if not self._evidence.runs_queries(nodes[each])
-        }
-        known = {each for each, found in self._evidence.described.items() if found}
-        wanted = (self._evidence.inspectable - known) | built
-        self._evidence.inspect(nodes[each] for each in sorted(wanted))
+        if self._args.which == "clone":
+            self._rows.cloned, built = built, set()
+        if self._args.which != "compile":
+            self._rows.replaced &= whole
+        # A skipped model's `run_query` calls were meant to be skipped too.
+        skipped = {each for each in self._selected if not self.evidence.runs_queries(nodes[each])}
+        self.evidence.compilable |= skipped
+        known = {each for each, found in self.evidence.described.items() if found}
+        wanted = (self.evidence.inspectable - known) | built
+        self.evidence.inspect(nodes[each] for each in sorted(wanted))
         self.analysis = self._new_analysis()
         # Only the warehouse can list the columns of a model whose SQL does not.
         unlisted = [
             nodes[each]
-            for each in sorted(self._in_scope - self._evidence.described.keys())
+            for each in sorted(self._in_scope - self.evidence.described.keys())
             if not nodes[each].is_ephemeral and self.analysis.tracing.shape(each).table.open
         ]
         if unlisted:
-            self._evidence.inspect(unlisted)
+            self.evidence.inspect(unlisted)
             self.analysis = self._new_analysis()
+        self._result = self.analysis.result()
+        self.note_build(built)
 
-    def comments(self, built: set[str]) -> list[dict[str, Any]]:
-        described = {each: self._evidence.described.get(each) for each in built}
-        return comment_writes(self.result(), described, self._warehouse)
+    def note_build(self, built: set[str]) -> None:
+        self._rows.note_build(self.analysis, built)
+        self._save()
 
-    def _remember(self) -> None:
-        memory, evidence = self._memory, self._evidence
-        for node_id, described in evidence.described.items():
-            node = self.project.nodes[node_id]
-            if node.is_leaf:
-                memory.remember_columns(node, "", evidence.inventory(node))
-            elif described:
-                # Most models' columns follow from their SQL, and a copy could only go stale.
-                needed = not self.analysis.tracing.explains(node_id)
-                code = evidence.fingerprint(node).code
-                memory.remember_columns(node, code, described.inventory if needed else None)
-        nodes = self.project.nodes
-        memory.sql = {key: entry for key, entry in memory.sql.items() if key in nodes}
-        memory.outdated = [
-            key
-            for key in memory.sql
-            if not memory.recall_sql(nodes[key], evidence.fingerprint(nodes[key]))
-        ]
-        memory.traces = self.traces.to_store()
-        memory.save(self.target)
+    def _save(self) -> None:
+        self.evidence.remember(self.analysis.tracing.explains)
+        self._memory.traces = self.traces.to_store()
+        self._memory.exceptions = self._rows.exceptions(previewed=self._args.which == "compile")
+        self._memory.save(self.target)
 
 
 def _read_live_project(manifest: Any) -> Project:

@@ -35,6 +35,12 @@ class ColumnGraph:
             self._asked[node_id].add(name.lower())
         return ColumnRef(node_id, found or name.lower())
 
+    def today(self, ref: ColumnRef) -> ColumnRef:
+        """A column that an earlier build knew, as it is spelled now."""
+        if ref.node not in self.project.nodes:
+            return ref
+        return ColumnRef(ref.node, self.shape(ref.node).spellings.find(ref.column) or ref.column)
+
     def columns(self, node_id: str) -> list[ColumnRef]:
         """Every known column. An open node also has those that other SQL has asked of it."""
         names = (*self.shape(node_id).columns, *sorted(self._asked.get(node_id, ())))

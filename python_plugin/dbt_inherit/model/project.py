@@ -9,6 +9,13 @@ from typing import Any, NamedTuple
 Meta = Mapping[str, Any]
 
 
+# Any other materialization may keep rows, a team's own too.
+_REPLACING = {
+    *("source", "seed", "model", "table", "view", "ephemeral"),
+    *("materialized_view", "dynamic_table", "external", "table_function"),
+}
+
+
 class Kind(str, Enum):
     SOURCE = "source"
     SEED = "seed"
@@ -77,7 +84,7 @@ class Node:
     @property
     def keeps_rows(self) -> bool:
         """A build adds to the rows of earlier builds."""
-        return self.kind is Kind.SNAPSHOT or "incremental" in self.materialized
+        return self.kind is Kind.SNAPSHOT or self.materialized not in _REPLACING
 
 
 @dataclass(frozen=True)

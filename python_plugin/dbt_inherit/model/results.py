@@ -50,6 +50,9 @@ class ColumnResult:
     meta: Meta = field(default_factory=dict)
     tags: tuple[str, ...] = ()
     marker: str = ""
+    old_rows: tuple[
+        Link, ...
+    ] = ()  # origins that stored rows hold less protected than the SQL does
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -31,6 +31,7 @@ class Transformation(str, Enum):
 
 
 _T = Transformation
+RAW = frozenset({_T.IDENTITY, _T.DERIVED, _T.DECRYPTED, _T.UNKNOWN})
 PROTECTIVE = frozenset({_T.MASKED, _T.ENCRYPTED, _T.HASHED})
 STATISTICAL = frozenset({_T.AGGREGATED, _T.TALLIED, _T.COUNTED})
 DEFAULT_MASK_LENGTH = 6

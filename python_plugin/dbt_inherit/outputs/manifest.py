@@ -37,6 +37,9 @@ def _decorated_column(entry: Meta | None, column: ColumnResult, is_source: bool)
     marker = "" if is_source and not column.inherits else column.marker
     own_tags = plain.get("tags") or []
     tags = [tag for tag in column.tags if tag not in own_tags]
-    meta = stamped(declared, additions, marker=marker, tags=tags, unlisted=entry is None)
+    old_rows = [[*origin, transformation.value] for origin, transformation in column.old_rows]
+    meta = stamped(
+        declared, additions, marker=marker, tags=tags, unlisted=entry is None, old_rows=old_rows
+    )
     marked = {**plain, "description": with_marker(plain.get("description") or "", marker)}
     return with_field(with_field(marked, "meta", meta), "tags", sorted([*own_tags, *tags]))

@@ -64,7 +64,7 @@ def test_unaliased_expression_takes_the_warehouse_name(estate):
 
 
 def test_incremental_reads_itself(estate):
-    sql = "select t.x as a, old.a as b, old.b as c, t.id from raw.t left join main.m as old using (id)"
+    sql = "select t.x as a, o.a as b, o.b as c, t.id from raw.t left join main.m as o using (id)"
     estate.model("m", sql, entry=INCREMENTAL)
     assert [each.labels for each in estate.node("m").columns.values()] == [("PII",)] * 3 + [()]
 

@@ -71,17 +71,10 @@ def row_of(page, column):
     [
         (1920, "safe_customers", "ssn_hash", "[PII, hashed; from core.customers.ssn]"),
         (1920, "dim_customers", "national_id", "[PII; from core.customers.ssn]"),
-        # A laptop has room for the start of the marker, which is what matters most.
-        (1280, "safe_customers", "ssn_hash", "[PII, hashed"),
-        (1280, "dim_customers", "total_balance", "[Confidential"),
-        pytest.param(
-            *(1920, "dim_customers", "email", "[PII"),
-            marks=pytest.mark.xfail(
-                reason="dbt docs cuts a description off at one short line, and the marker ends it",
-                raises=AssertionError,
-                strict=True,
-            ),
-        ),
+        (1280, "safe_customers", "ssn_hash", "[PII, hashed; from core.customers.ssn]"),
+        # dbt's own page would cut these off behind the description.
+        (1280, "dim_customers", "email", "[PII, derived; from core.customers.email]"),
+        (1280, "reg_report", "tax_id", "[PII; from core.customers.ssn]"),
     ],
 )
 def test_marker_shows_without_a_click(page, width, model, column, text):

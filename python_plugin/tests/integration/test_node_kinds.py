@@ -29,14 +29,15 @@ FILES = {
           - name: described
             columns:
               - name: mail
-                description: "{% raw %}It's \"odd\"\n{{ x }} {% y %} $dbt_comment_literal_block$ \\ %s; -- 税番号{% endraw %}"
+                description: "{% raw %}It's \"odd\"\n{{ x }} {% y %} $dbt_comment_literal_block$
+                  \\ %s; -- 税番号{% endraw %}"
           - name: persisted
             config: {persist_docs: {columns: true}}
             columns: [{name: mail, description: Where to write.}, {name: id, description: Key.}]
           - name: contracted
             config: {materialized: table, contract: {enforced: true}}
             columns: [{name: mail, data_type: text}, {name: id, data_type: int}]
-    """,  # noqa: E501
+    """,
     "people.csv": "n,secret\n1,a\n",
     "models/base.sql": "{{ config(alias='Renamed', schema='custom') }}"
     "select * from {{ source('crm', 'people') }}",
@@ -62,7 +63,7 @@ FILES = {
     "dbt_packages/extra/models/packaged.sql": "select mail from {{ ref('base') }}",
 }
 SETUP = """create schema "Raw Data";
-    create table "Raw Data"."People" as select 1 as id, 'a' as "Tax Ref", 'b' as code, 'c' as mail"""
+    create table "Raw Data"."People" as select 1 id, 'a' as "Tax Ref", 'b' as code, 'c' as mail"""
 
 
 @pytest.fixture(scope="module")

@@ -4,11 +4,8 @@ import json
 import re
 
 from dbt_inherit.artifacts.catalog import read_catalog
-from dbt_inherit.artifacts.manifest import read_project
-from dbt_inherit.engine.analysis import Analysis
 from dbt_inherit.engine.memory import Memory
-from dbt_inherit.engine.stored import StoredEvidence
-from dbt_inherit.engine.traces import Traces
+from dbt_inherit.engine.stored import StoredEvidence, analyse
 from dbt_inherit.policy.policy import Policy
 
 PII = {"sensitivity": "PII"}
@@ -77,11 +74,8 @@ class Estate:
         return self
 
     def analysis(self):
-        project = read_project(self.manifest)
         evidence = StoredEvidence(self.manifest, read_catalog(self.catalog), Memory())
-        return Analysis(
-            project, self.policy, evidence, Traces(project.dialect, self.policy.tracing, {})
-        )
+        return analyse(evidence, self.policy)
 
     def result(self):
         analysis = self.analysis()

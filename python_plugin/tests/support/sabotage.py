@@ -20,3 +20,22 @@ def with_fault(module, name, *args):
 
     setattr(import_module(module), name, fail)
     dbt_main(*args)
+
+
+def with_moved_seam(*args):
+    import dbt_inherit.host.patches as patches
+
+    module, path, wrapper = patches._SEAMS[0]
+    patches._SEAMS[0] = (module, f"{path}_renamed", wrapper)
+    dbt_main(*args)
+
+
+def without_connecting(*args):
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+
+    DuckDBConnectionManager.open = classmethod(lambda *_: sys.exit("connected"))
+    dbt_main(*args)
+
+
+def without_parsing_sql(*args):
+    with_fault("dbt_inherit.lineage.query", "trace_query", *args)

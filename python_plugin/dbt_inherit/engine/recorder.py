@@ -1,0 +1,98 @@
+"""Works out what each relation holds after a build."""
+
+from collections.abc import Container
+from enum import Enum, auto
+
+from dbt_inherit.engine.rows import LIVE, History
+from dbt_inherit.inheritance.graph import ColumnGraph
+from dbt_inherit.inheritance.solver import Solver
+from dbt_inherit.model.lineage import EVERY_COLUMN
+from dbt_inherit.model.rows import HeldColumns, RowSource, Version
+from dbt_inherit.model.shape import ColumnRef
+from dbt_inherit.model.transformation import COPY, Paths
+
+
+class _Ask(Enum):
+    AS_IT_IS = auto()
+    AS_VIEW = auto()  # today's SQL, over whatever its parents hold when it is read
+    AS_TABLE = auto()  # today's SQL, over what its parents hold now
+    HELD_NOW = auto()  # what a column gives when it is read now
+
+
+_Task = tuple[_Ask, RowSource]
+# The column that the parts make a version of, or None when they are only gathered.
+_Plan = tuple[ColumnRef | None, list[tuple[_Task, Paths]]]
+
+
+class Recorder:
+    """`history` must already leave out the rows that the build has replaced."""
+
+    def __init__(self, graph: ColumnGraph, history: History, built: Container[str]) -> None:
+        self._graph = graph
+        self._nodes = graph.project.nodes
+        self._history = history
+        self._built = built
+        self._plans: dict[_Task, _Plan] = {}
+        self._answer: Solver[_Task, tuple[RowSource, ...]] = Solver(self._needs, self._compute, ())
+
+    def after_build(self, node_id: str) -> HeldColumns:
+        if self._nodes[node_id].materialized != "view":
+            return self.as_read_now(node_id)
+        refs = self._graph.columns_and_unlisted(node_id)
+        return {ref.column: self._ids(_Ask.AS_VIEW, ref) for ref in refs}
+
+    def as_read_now(self, node_id: str) -> HeldColumns:
+        refs = self._graph.columns_and_unlisted(node_id)
+        return {ref.column: self._ids(_Ask.HELD_NOW, ref) for ref in refs}
+
+    def _ids(self, ask: _Ask, ref: ColumnRef) -> tuple[str, ...]:
+        return tuple(sorted(each for each in self._answer((ask, ref)) if isinstance(each, str)))
+
+    def _needs(self, task: _Task) -> list[_Task]:
+        self._plans[task] = self._plan(*task)
+        return [part for part, _ in self._plans[task][1]]
+
+    def _compute(self, task: _Task) -> tuple[RowSource, ...]:
+        if task[0] is _Ask.AS_IT_IS:
+            return (task[1],)
+        ref, parts = self._plans[task]
+        inputs = [(each, paths) for part, paths in parts for each in self._answer.values[part]]
+        if ref is None:
+            return tuple({each for each, _ in inputs})
+        return (self._history.versions.add(Version(ref, tuple(inputs)), task[0] is _Ask.AS_VIEW),)
+
+    def _plan(self, ask: _Ask, source: RowSource) -> _Plan:
+        if ask is _Ask.AS_IT_IS:
+            return None, []
+        if isinstance(source, str):
+            # A view that was created earlier: its SQL of then, over its parents' rows of now.
+            ref, inputs = self._history.version(source)
+            return ref, [(self._reading(ask, ref, each), paths) for each, paths in inputs]
+        if ask is _Ask.HELD_NOW:
+            return None, [(part, COPY) for part in self._holdings(source)]
+        edges = self._graph.edges(source).items()
+        return source, [(self._reading(ask, source, each), paths) for each, paths in edges]
+
+    def _holdings(self, ref: ColumnRef) -> list[_Task]:
+        held = self._history.held(ref.node).get(ref.column, ())
+        parts: list[_Task] = [self._reading(_Ask.HELD_NOW, ref, each) for each in held]
+        if not held or ref.node in self._built:
+            # Where nothing is on record, today's SQL is all there is to go by.
+            seen = self._graph.shape(ref.node).seen
+            parts.append((_Ask.AS_TABLE if seen else _Ask.AS_IT_IS, ref))
+        return parts
+
+    def _reading(self, ask: _Ask, reader: ColumnRef, source: RowSource) -> _Task:
+        if isinstance(source, str):
+            return _Ask.HELD_NOW if source.startswith(LIVE) else _Ask.AS_IT_IS, source
+        node = self._nodes.get(source.node)
+        if node is None or node.is_leaf or not self._is_upstream(source, reader):
+            return _Ask.AS_IT_IS, source
+        if node.is_ephemeral or source.column == EVERY_COLUMN:
+            return _Ask.AS_VIEW if ask is _Ask.AS_VIEW else _Ask.AS_TABLE, source
+        return _Ask.AS_IT_IS if ask is _Ask.AS_VIEW else _Ask.HELD_NOW, source
+
+    def _is_upstream(self, source: ColumnRef, reader: ColumnRef) -> bool:
+        """`{{ this }}` and hard-coded names can make a cycle, which would add versions for ever."""
+        node = self._nodes.get(reader.node)
+        return reader.column == EVERY_COLUMN or (node is not None and source.node in node.parents)
