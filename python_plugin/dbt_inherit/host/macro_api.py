@@ -31,12 +31,7 @@ class MacroApi:
     def decorate_graph(self, adapter_type: str) -> set[str] | None:
         """Gives the nodes whose results are now in `graph`, or None when the plugin is off."""
         run = invocation.current() or _start_run(adapter_type)
-        if run is None:
-            return None
-        if run._broken:
-            return set()
-        run._publish_graph()
-        return {node_id for node_id, node in run._workspace.result().nodes.items() if node.seen}
+        return run.decorate_graph() if run else None
 
 
 def _start_run(adapter_type: str) -> "Run | None":

@@ -173,6 +173,14 @@ class Run:
             publish_graph(self.manifest, result.nodes.values())
             self._in_graph = result
 
+    def decorate_graph(self) -> set[str]:
+        """Gives the nodes whose results are now in Jinja's `graph`."""
+        if not self._broken:
+            with self._guarded():
+                self._publish_graph()
+                return {key for key, node in self._workspace.result().nodes.items() if node.seen}
+        return set()
+
     def interrupted(self, results: list[Any]) -> None:
         """Rows that were stored before Ctrl-C are in the warehouse all the same."""
         if self._builds and self._built is None and not self._broken:

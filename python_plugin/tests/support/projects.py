@@ -44,11 +44,16 @@ class DbtProject:
     def create(cls, root, files, setup_sql="", name="shop", output=None, **settings):
         project = cls(root, name)
         output = output or {"type": "duckdb", "path": f"{name}.duckdb", "threads": 2}
+        staged = [name.rpartition("/")[0] for name in files if name.endswith("/dbt_project.yml")]
+        packages = ["dbt_packages/dbt_inherit", *staged]
         project.write(
             {
                 "dbt_project.yml": yaml.safe_dump({"name": name, "profile": name, **settings}),
                 "profiles.yml": yaml.safe_dump(
                     {name: {"target": "dev", "outputs": {"dev": output}}}
+                ),
+                "packages.yml": yaml.safe_dump(
+                    {"packages": [{"local": each} for each in packages]}
                 ),
                 **files,
             }
