@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dbt_inherit.checks.finding import finding
-from dbt_inherit.inheritance.declarations import EVERY_LABEL, FLAGS
+from dbt_inherit.inheritance.declarations import EVERY_LABEL
 from dbt_inherit.inheritance.flows import Flows
 from dbt_inherit.inheritance.solver import Solver
 from dbt_inherit.model.results import Finding, Severity
 from dbt_inherit.model.shape import ColumnRef
 from dbt_inherit.model.transformation import Transformation, net
+from dbt_inherit.policy.keys import FLAGS
 from dbt_inherit.policy.names import NameMatch, looks_sensitive
 
 NAME = "untagged-sensitive-column"

@@ -16,7 +16,7 @@ from dbt_inherit.engine.stored import analyse_files
 from dbt_inherit.model.errors import InputError
 from dbt_inherit.model.results import Result
 from dbt_inherit.outputs.files import write_atomically
-from dbt_inherit.policy.loader import POLICY_FILE, load_policy
+from dbt_inherit.policy.loader import load_project_policy
 
 PATH = click.Path(path_type=Path)
 _PROJECT_FILE = "dbt_project.yml"
@@ -51,8 +51,8 @@ class Inputs:
             raise InputError(f"{file} is not valid YAML: mend it, or pass --target-path.") from None
         return str((isinstance(settings, dict) and settings.get("target-path")) or "target")
 
-    def analyse(self) -> Analysis:
-        policy = load_policy(self.root / POLICY_FILE)
+    def analyse(self, draft_policy: Path | None = None) -> Analysis:
+        policy = load_project_policy(self.root, draft_policy)
         if self.manifest and not self.project_dir:
             return analyse_files(self.manifest, self.catalog, Memory(), policy)
         manifest = self.manifest or self.target / "manifest.json"

@@ -75,7 +75,10 @@ class Tracing:
         if compiled is None or (compiled.remembered and not parents_seen):
             return model_shape(node, _failure("it has not been compiled"), None, seen=False)
         read: set[str] = set()
-        if node.language != "sql":
+        if compiled.lineage is not None:
+            lineage = compiled.lineage
+            read.update(node.parents)
+        elif node.language != "sql":
             lineage = _failure(f"it is a {node.language.capitalize()} model")
         else:
             try:

@@ -16,7 +16,7 @@ from dbt_inherit.host.row_keeping import RowKeeper
 from dbt_inherit.host.warehouse import Warehouse
 from dbt_inherit.model.project import Kind, Node, Project
 from dbt_inherit.model.results import Result
-from dbt_inherit.policy.loader import POLICY_FILE, load_policy
+from dbt_inherit.policy.loader import load_project_policy
 
 
 class Workspace:
@@ -25,7 +25,7 @@ class Workspace:
         self.root = Path(config.project_root)
         self.target = Path(config.project_target_path)
         self.project = _read_live_project(manifest)
-        self.policy = load_policy(self.root / POLICY_FILE)
+        self.policy = load_project_policy(self.root)
         self._adapter = adapter
         self._args = config.args
         self._manifest = manifest

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from dbt_inherit.inheritance.declarations import ATTRIBUTES, FLAGS, Claim, Declaration
+from dbt_inherit.inheritance.declarations import Claim, Declaration
 from dbt_inherit.inheritance.flows import Flow, surviving
 from dbt_inherit.inheritance.graph import ColumnGraph
 from dbt_inherit.model.results import Origin
@@ -16,6 +16,8 @@ from dbt_inherit.model.transformation import (
     least_protective,
     net,
 )
+from dbt_inherit.model.values import distinct
+from dbt_inherit.policy.keys import ATTRIBUTES, FLAGS
 from dbt_inherit.policy.labels import CARRYING, Label, in_order
 
 # One value is in force on a column, so the column's own stands.
@@ -142,14 +144,6 @@ def _attributes(ref: ColumnRef, arrivals: list[_Arrival], labels: list[Label]) -
         if values := distinct(values):
             meta[key] = values if len(values) > 1 or key == "compliance_tags" else values[0]
     return meta
-
-
-def distinct(values: Iterable[Any]) -> list[Any]:
-    """In the order given, with the first spelling of each."""
-    first: dict[str, Any] = {}
-    for value in values:
-        first.setdefault(str(value).lower(), value)
-    return list(first.values())
 
 
 def _texts(claims: list[Claim], key: str) -> list[str]:

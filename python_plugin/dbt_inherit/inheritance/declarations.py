@@ -10,21 +10,11 @@ from dbt_inherit.model.errors import did_you_mean, nearest
 from dbt_inherit.model.project import Meta
 from dbt_inherit.model.stamp import SETTINGS_KEY
 from dbt_inherit.model.values import as_flag, as_list, lower_keys
+from dbt_inherit.policy.keys import ATTRIBUTES, FLAGS, LABEL_KEYS
 from dbt_inherit.policy.labels import LEVELS, Label, unknown_label
 from dbt_inherit.policy.policy import Policy
 
 EVERY_LABEL = "*"
-FLAGS = {
-    **{
-        f"{prefix}{label.lower()}": label
-        for label in ("PII", "PHI", "PCI")
-        for prefix in ("", "contains_", "has_", "is_")
-    },
-    "sensitive": "Confidential",
-    "is_sensitive": "Confidential",
-}
-ATTRIBUTES = ("pii_type", "compliance_tags", "masking_policy", "retention", "quality_notes")
-LABEL_KEYS = ("sensitivity", "classifications")
 SETTINGS = ("declassify", "upstream", "propagation")
 _KEYS = (*LABEL_KEYS, *FLAGS, *ATTRIBUTES, "classifiers", SETTINGS_KEY)
 _SEPARATORS = re.compile(r"[|,;]")

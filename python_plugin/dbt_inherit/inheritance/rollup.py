@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from dbt_inherit.inheritance.column_meta import Inherited, distinct, label_meta
+from dbt_inherit.inheritance.column_meta import Inherited, label_meta
 from dbt_inherit.inheritance.graph import ColumnGraph
-from dbt_inherit.model.project import Meta, Project
-from dbt_inherit.model.shape import UNLISTED, ColumnRef
-from dbt_inherit.model.values import as_list, lower_keys
+from dbt_inherit.model.shape import UNLISTED
+from dbt_inherit.model.values import distinct
 
 
 def roll_up(node_id: str, columns: Mapping[str, Inherited], graph: ColumnGraph) -> dict[str, Any]:
@@ -24,7 +23,7 @@ def roll_up(node_id: str, columns: Mapping[str, Inherited], graph: ColumnGraph) 
         if (origins := [origin.ref for origin in column.origins if origin.sensitive])
     }
     upstream = {ref for origins in sensitive.values() for ref in origins if ref.node != node_id}
-    owners = [owner for ref in upstream for owner in stewards(ref, graph.project)]
+    owners = [owner for ref in upstream for owner in graph.project.stewards(ref)]
     # What the table says of itself is kept, so that a roll-up never lowers it.
     own = [c for c in graph.declarations(node_id).table.claims if c.key == "sensitivity"]
     meta = {
@@ -33,25 +32,3 @@ def roll_up(node_id: str, columns: Mapping[str, Inherited], graph: ColumnGraph) 
         "stakeholders": distinct(sorted(owners)),
     }
     return {key: value for key, value in meta.items() if value}
-
-
-def stewards(ref: ColumnRef, project: Project) -> list[str]:
-    """Who answers for a column: those named on it, on its table or source, and its group."""
-    node = project.nodes.get(ref.node)
-    if node is None:
-        return []
-    column = node.columns.get(ref.column)
-    named = _named(column.meta) if column else []
-    group = project.group_owners.get(node.group)
-    return distinct([*named, *_named(node.meta), *as_list(group)])
-
-
-def _named(meta: Meta) -> list[str]:
-    keys = lower_keys(meta)
-    names = []
-    for person in (*as_list(keys.get("owner")), *as_list(keys.get("steward"))):
-        details = lower_keys(person)
-        name = (details.get("name") or details.get("email")) if details else person
-        if name:
-            names.append(str(name).strip())
-    return names

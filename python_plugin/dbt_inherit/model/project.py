@@ -6,6 +6,11 @@ from enum import Enum
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from dbt_inherit.model.lineage import QueryLineage
+from dbt_inherit.model.shape import ColumnRef
+from dbt_inherit.model.transformation import Transformation
+from dbt_inherit.model.values import as_list, distinct, lower_keys, person_name
+
 Meta = Mapping[str, Any]
 
 
@@ -55,6 +60,7 @@ class Node:
     parents: tuple[str, ...] = ()
     columns: Mapping[str, ListedColumn] = field(default_factory=dict)
     meta: Meta = field(default_factory=dict)
+    source_meta: Meta = field(default_factory=dict)  # `meta` holds it too, under the table's
     tags: tuple[str, ...] = ()
     config: Meta = field(default_factory=dict)
     language: str = "sql"
@@ -62,6 +68,8 @@ class Node:
     yaml_file: str = ""
     version: str = ""
     group: str = ""
+    access: str = ""
+    fqn: tuple[str, ...] = ()
 
     @property
     def yaml_name(self) -> str:
@@ -87,12 +95,67 @@ class Node:
         return self.kind is Kind.SNAPSHOT or self.materialized not in _REPLACING
 
 
+class Reading(NamedTuple):
+    node: str
+    words: frozenset[str] | None = None  # lower-case names that may be columns; None is all
+    transformation: Transformation = Transformation.IDENTITY
+
+
+@dataclass(frozen=True)
+class Consumer:
+    """An exposure, a semantic model, a metric or a saved query."""
+
+    id: str
+    name: str
+    readings: tuple[Reading, ...] = ()
+    owner: str = ""
+
+    @property
+    def kind(self) -> str:
+        return self.id.partition(".")[0]
+
+
+class DataTest(NamedTuple):
+    name: str
+    column: ColumnRef  # spelled as in YAML
+
+
 @dataclass(frozen=True)
 class Project:
     name: str
     dialect: str
     nodes: Mapping[str, Node]
     group_owners: Mapping[str, str] = field(default_factory=dict)
+    consumers: Mapping[str, Consumer] = field(default_factory=dict)
+    tests: tuple[DataTest, ...] = ()
+    relationships: tuple[tuple[ColumnRef, ColumnRef], ...] = ()  # a key, and what it refers to
+
+    @cached_property
+    def _exposures(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for consumer in self.consumers.values():
+            for reading in consumer.readings if consumer.kind == "exposure" else ():
+                names.setdefault(reading.node, []).append(consumer.name)
+        return names
+
+    def exposures_reading(self, node_id: str) -> list[str]:
+        return self._exposures.get(node_id, [])
+
+    def stewards(self, ref: ColumnRef) -> list[str]:
+        """Who answers for a column: those named on it, on its table or source, and its group."""
+        node = self.nodes.get(ref.node)
+        if node is None:
+            return []
+        column = node.columns.get(ref.column)
+        people = [
+            person
+            for meta in (lower_keys(column and column.meta), node.meta, node.source_meta)
+            for key in ("owner", "steward")
+            for person in as_list(meta.get(key))
+        ]
+        return distinct(
+            filter(None, map(person_name, [*people, self.group_owners.get(node.group)]))
+        )
 
     @cached_property
     def _by_relation(self) -> dict[str, list[Node]]:
@@ -113,6 +176,7 @@ class Compiled(NamedTuple):
     sql: str
     relations: tuple[tuple[str, Relation], ...] = ()
     remembered: bool = False  # from an earlier run, so only as good as its parents' lineage
+    lineage: QueryLineage | None = None  # stated by a caller, in place of SQL
 
 
 class Inventory(NamedTuple):

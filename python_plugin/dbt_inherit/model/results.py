@@ -6,7 +6,7 @@ from enum import Enum
 from typing import NamedTuple
 
 from dbt_inherit.model.lineage import Coverage
-from dbt_inherit.model.project import Meta, Node, Project
+from dbt_inherit.model.project import Consumer, Meta, Node, Project
 from dbt_inherit.model.shape import ColumnRef
 from dbt_inherit.model.transformation import Transformation
 
@@ -14,6 +14,17 @@ from dbt_inherit.model.transformation import Transformation
 class Severity(str, Enum):
     ERROR = "error"
     WARNING = "warning"
+
+
+class FindingKey(NamedTuple):
+    """What makes a finding the same one in another run."""
+
+    check: str
+    node: str = ""
+    column: str = ""
+    severity: str = ""
+    rule: str = ""
+    cause: str = ""
 
 
 @dataclass(frozen=True)
@@ -25,6 +36,33 @@ class Finding:
     file: str
     message: str
     fix: str = ""  # YAML that would settle it
+    rule: str = ""  # the policy's rule that caused it
+    cause: str = ""  # tells apart two findings on one column, so a baseline accepts only its own
+
+    @property
+    def key(self) -> FindingKey:
+        column = self.column or ""
+        return FindingKey(self.check, self.node, column, self.severity.value, self.rule, self.cause)
+
+
+class Cause(NamedTuple):
+    """A named rule of the policy had a hand in a key's value."""
+
+    attribute: str  # a meta key, "tags" or "description"
+    rule: str
+    origin: str = ""
+
+
+class Override(NamedTuple):
+    """A `declassify` setting."""
+
+    ref: ColumnRef
+    name: str
+    to: str
+    reason: str
+    approved_by: str
+    expires: str  # an ISO date, or empty
+    problem: str = ""  # why it has no effect
 
 
 class Link(NamedTuple):
@@ -50,6 +88,9 @@ class ColumnResult:
     meta: Meta = field(default_factory=dict)
     tags: tuple[str, ...] = ()
     marker: str = ""
+    description: str = ""  # inherited, where the policy asks
+    causes: tuple[Cause, ...] = ()
+    overrides: tuple[Override, ...] = ()  # those in force that lowered it, here or upstream
     old_rows: tuple[
         Link, ...
     ] = ()  # origins that stored rows hold less protected than the SQL does
@@ -75,6 +116,15 @@ class NodeResult:
     meta: Meta = field(default_factory=dict)
     gaps: tuple[str, ...] = ()
     seen: bool = True
+    tags: tuple[str, ...] = ()
+    causes: tuple[Cause, ...] = ()
+
+
+@dataclass(frozen=True)
+class ConsumerResult:
+    consumer: Consumer
+    columns: tuple[Link, ...] = ()  # the sensitive columns that it reads
+    meta: Meta = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -82,6 +132,9 @@ class Result:
     project: Project
     nodes: Mapping[str, NodeResult]
     findings: tuple[Finding, ...]
+    accepted: tuple[Finding, ...] = ()  # by the baseline
+    consumers: Mapping[str, ConsumerResult] = field(default_factory=dict)
+    overrides: tuple[Override, ...] = ()  # every one, in force or not
 
     @property
     def errors(self) -> list[Finding]:

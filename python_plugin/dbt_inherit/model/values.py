@@ -1,6 +1,6 @@
 """Values as people type them in YAML and in vars."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 _FLAGS = {
@@ -24,3 +24,19 @@ def lower_keys(mapping: object) -> dict[str, Any]:
     if not isinstance(mapping, Mapping):
         return {}
     return {str(key).strip().lower(): value for key, value in mapping.items()}
+
+
+def distinct(values: Iterable[Any]) -> list[Any]:
+    """In the order given, with the first spelling of each."""
+    first: dict[str, Any] = {}
+    for value in values:
+        first.setdefault(str(value).lower(), value)
+    return list(first.values())
+
+
+def person_name(person: object) -> str:
+    """An owner is a name, or dbt's mapping of a name and one or more e-mail addresses."""
+    if isinstance(person, Mapping):
+        details = lower_keys(person)
+        person = next(iter(as_list(details.get("name") or details.get("email"))), None)
+    return str(person or "").strip()

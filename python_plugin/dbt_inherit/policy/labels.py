@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from dbt_inherit.model.transformation import Transformation
 
+SENSITIVE_RANK = 30
 # What a label survives unless it says otherwise.
 CARRYING = frozenset(Transformation) - {
     Transformation.TALLIED,
@@ -18,16 +19,24 @@ _AND_TALLIES = CARRYING | {Transformation.TALLIED}
 class Label:
     name: str
     rank: float
-    sensitive: bool = True
     aliases: tuple[str, ...] = ()
     regulations: tuple[str, ...] = ()
     requires_approval: bool = False
+    retention: str = ""
+    masking_policy: str = ""
     survives: frozenset[Transformation] = CARRYING
+
+    @property
+    def sensitive(self) -> bool:
+        return self.rank >= SENSITIVE_RANK
+
+    def __hash__(self) -> int:
+        return hash(self.name)
 
 
 BUILT_IN = (
-    Label("Public", 10, sensitive=False),
-    Label("Internal", 20, sensitive=False),
+    Label("Public", 10),
+    Label("Internal", 20),
     Label("Confidential", 30),
     Label("PII", 40, requires_approval=True),
     Label("PHI", 50, regulations=("HIPAA",), requires_approval=True, survives=_AND_TALLIES),

@@ -1,23 +1,216 @@
-"""Reads dbt_inherit.yml."""
+"""Turns dbt_inherit.yml into a `Policy`."""
 
+from dataclasses import replace
+from datetime import date
 from pathlib import Path
+from typing import Any
 
-import yaml
+from jinja2 import Environment, TemplateSyntaxError, meta
 
-from dbt_inherit.model.errors import InputError
-from dbt_inherit.policy.policy import Policy
+from dbt_inherit.model.errors import did_you_mean
+from dbt_inherit.model.lineage import TraceOptions
+from dbt_inherit.model.results import Severity
+from dbt_inherit.model.shape import Spellings
+from dbt_inherit.model.transformation import DEFAULT_MASK_LENGTH, Transformation
+from dbt_inherit.policy.baseline import BASELINE_FILE, read_baseline
+from dbt_inherit.policy.document import Document, Place
+from dbt_inherit.policy.filters import Filter, Filters
+from dbt_inherit.policy.keys import LABEL_KEYS, RESERVED_KEYS
+from dbt_inherit.policy.label_table import read_labels
+from dbt_inherit.policy.names import NameMatch, NamePattern
+from dbt_inherit.policy.policy import POLICY_FILE, TIERS, Policy
+from dbt_inherit.policy.rules import AttributeRule, Boundary, Route, Rule, Term, When
 
-POLICY_FILE = "dbt_inherit.yml"
+Entry = dict[str, Any]
+_MARKER_NAMES = ("labels", "transformation", "origins")
+
+
+def load_project_policy(root: Path, draft: Path | None = None) -> Policy:
+    """The project's policy, or a draft in its place, with the project's baseline."""
+    path = draft or root / POLICY_FILE
+    policy = load_policy(path) if draft or path.exists() else Policy()
+    return replace(policy, baseline=read_baseline(root / BASELINE_FILE))
 
 
 def load_policy(path: Path) -> Policy:
-    """The defaults, when there is no such file."""
-    if not path.exists():
-        return Policy()
-    try:
-        document = yaml.safe_load(path.read_bytes()) or {}
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
-    if not isinstance(document, dict) or document.keys() - {"version", "marker"}:
-        raise InputError(f"{path} takes the keys `version` and `marker`.")
-    return Policy(marker=document.get("marker"))
+    return replace(_Reader(Document(path)).policy(), file=path.name)
+
+
+class _Reader:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._values = document.values
+        self._labels = Policy(labels=read_labels(document))
+        self._tiers = tuple(self._values.get("access", {}).get("tiers") or TIERS)
+        self._names: set[str] = set()
+
+    def policy(self) -> Policy:
+        values, checks = self._values, self._values.get("checks", {})
+        rules = tuple(self._rule(*each) for each in self._entries("rules"))
+        attributes = [self._attribute(*each) for each in self._entries("attributes")]
+        routes = [Route(**self._route(*each)) for each in self._entries("routes")]
+        return Policy(
+            labels=self._labels.labels,
+            tracing=self._tracing(),
+            propagation=values.get("propagation", self._labels.propagation),
+            # Labels only ever add, whatever the mode, so a rule about them is a route.
+            routes=(*routes, *filter(_moves_labels, attributes)),
+            glossary=tuple(self._term(*each) for each in self._entries("glossary")),
+            attributes=tuple(each for each in attributes if not _moves_labels(each)),
+            rules=rules,
+            boundaries=tuple(self._boundary(*each) for each in self._entries("boundaries")),
+            tiers=self._tiers,
+            roles=self._roles(rules),
+            steward_veto=values.get("declassify", {}).get("steward_veto", False),
+            masking={
+                name.lower(): method or "null" for name, method in values.get("masking", {}).items()
+            },
+            severities={
+                check: Severity(level) if level not in ("off", False) else None
+                for check, level in checks.get("severity", {}).items()
+            },
+            name_patterns=self._name_patterns(checks.get("names", [])),
+            strict=checks.get("strict", False),
+            marker=self._marker(),
+        )
+
+    def _entries(self, section: str) -> list[tuple[Entry, Place]]:
+        return [(each, (section, i)) for i, each in enumerate(self._values.get(section, []))]
+
+    def _named(self, entry: Entry, place: Place) -> Entry:
+        name = entry["name"]
+        if name.lower() in self._names:
+            raise self._document.error((*place, "name"), f"another rule is named `{name}` too.")
+        self._names.add(name.lower())
+        review_by = date.fromisoformat(entry["review_by"]) if "review_by" in entry else None
+        return {"name": name, "review_by": review_by, "line": self._document.line(place)}
+
+    def _label(self, text: str, place: Place) -> str:
+        if label := self._labels.label(text):
+            return label.name
+        hint = did_you_mean(text, (each.name for each in self._labels.labels))
+        raise self._document.error(place, f"`{text}` is not a label.{hint}")
+
+    def _label_list(self, entry: Entry, key: str, place: Place) -> tuple[str, ...]:
+        return tuple(
+            self._label(each, (*place, key, i)) for i, each in enumerate(entry.get(key, []))
+        )
+
+    def _tier(self, text: str, place: Place) -> str:
+        if tier := Spellings(self._tiers).find(text):
+            return tier
+        hint = did_you_mean(text, self._tiers) or f" The tiers are {', '.join(self._tiers)}."
+        raise self._document.error(place, f"`{text}` is not a tier.{hint}")
+
+    def _own_key(self, key: str, place: Place) -> None:
+        if key.lower() in RESERVED_KEYS:
+            raise self._document.error(
+                place, f"`{key}` follows from labels, and cannot be set here."
+            )
+
+    def _tracing(self) -> TraceOptions:
+        section = self._values.get("transformations", {})
+        functions = {
+            name.lower(): Transformation(kind)
+            for kind, names in section.get("functions", {}).items()
+            for name in names
+        }
+        return TraceOptions(section.get("mask_length", DEFAULT_MASK_LENGTH), functions)
+
+    def _route(self, entry: Entry, place: Place) -> Entry:
+        return {
+            **self._named(entry, place),
+            **{key: entry[key] for key in ("via", "depth") if key in entry},
+            "origins": _filters(entry.get("from")),
+            "targets": _filters(entry.get("to")),
+        }
+
+    def _attribute(self, entry: Entry, place: Place) -> AttributeRule:
+        options = {
+            key: entry[key] for key in ("attribute", "mode", "single_parent") if key in entry
+        }
+        if "through" in entry:
+            options["through"] = frozenset(map(Transformation, entry["through"]))
+        rule = AttributeRule(**self._route(entry, place), **options)
+        if rule.attribute.startswith("meta.") and not _moves_labels(rule):
+            self._own_key(rule.attribute.removeprefix("meta."), (*place, "attribute"))
+        if rule.attribute == "description" and rule.mode != "fill":
+            raise self._document.error((*place, "mode"), "a description is only ever filled in.")
+        return rule
+
+    def _term(self, entry: Entry, place: Place) -> Term:
+        labels = self._label_list(entry, "labels", place)
+        return Term(
+            **self._named(entry, place), labels=labels, columns=tuple(entry.get("columns", ()))
+        )
+
+    def _rule(self, entry: Entry, place: Place) -> Rule:
+        when, then = entry["when"], dict(entry["then"])
+        own_meta = then.pop("meta", {})
+        for key in own_meta:
+            self._own_key(key, (*place, "then", "meta", key))
+        if "access_tier" in then:
+            then["access_tier"] = self._tier(then["access_tier"], (*place, "then", "access_tier"))
+        return Rule(
+            **self._named(entry, place),
+            when=When(
+                self._label_list(when, "labels", (*place, "when")),
+                self._label_list(when, "any_label", (*place, "when")),
+                when.get("protected"),
+                when.get("aggregated"),
+                tuple(when.get("transformation", ())),
+                _filters(when.get("in")),
+            ),
+            steward_is_stakeholder=then.pop("steward_is_stakeholder", False),
+            sets={**own_meta, **then},
+        )
+
+    def _boundary(self, entry: Entry, place: Place) -> Boundary:
+        boundary = Boundary(
+            **self._named(entry, place),
+            within=_filters(entry["in"]),
+            labels=self._label_list(entry, "labels", place),
+        )
+        if "allow" not in entry:
+            return boundary
+        return replace(boundary, allow=frozenset(map(Transformation, entry["allow"])))
+
+    def _roles(self, rules: tuple[Rule, ...]) -> dict[str, str]:
+        roles = self._values.get("access", {}).get("roles", {})
+        if roles and not any("access_tier" in rule.sets for rule in rules):
+            raise self._document.error(
+                ("access", "roles"), "no rule sets an `access_tier`, so no grant would be checked."
+            )
+        return {role: self._tier(tier, ("access", "roles", role)) for role, tier in roles.items()}
+
+    def _name_patterns(self, entries: list[Entry]) -> tuple[NamePattern, ...]:
+        patterns = []
+        for index, entry in enumerate(entries):
+            label = self._label(entry["label"], ("checks", "names", index, "label"))
+            patterns += [
+                NamePattern(words, NameMatch(words, label, entry.get("strong", True)))
+                for words in entry["words"]
+            ]
+        return tuple(patterns)
+
+    def _marker(self) -> str | None:
+        template: str | None = self._values.get("marker")
+        try:
+            used = meta.find_undeclared_variables(Environment().parse(template or ""))
+        except TemplateSyntaxError as error:
+            raise self._document.error(("marker",), f"the template is not Jinja: {error}") from None
+        if unknown := sorted(used - set(_MARKER_NAMES)):
+            hint = did_you_mean(unknown[0], _MARKER_NAMES) or f" It has {', '.join(_MARKER_NAMES)}."
+            raise self._document.error(("marker",), f"the template has no `{unknown[0]}`.{hint}")
+        return template
+
+
+def _moves_labels(rule: AttributeRule) -> bool:
+    return rule.attribute.lower() in (f"meta.{key}" for key in LABEL_KEYS)
+
+
+def _filters(entries: list[Entry] | None) -> Filters:
+    return tuple(
+        Filter(**{key: value if key == "meta" else tuple(value) for key, value in entry.items()})
+        for entry in entries or ()
+    )

@@ -1,17 +1,44 @@
 """The policy in force. Without a file, these defaults are it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cached_property
 
 from dbt_inherit.model.lineage import TraceOptions
+from dbt_inherit.model.results import FindingKey, Severity
+from dbt_inherit.model.transformation import Transformation
 from dbt_inherit.policy.labels import BUILT_IN, Label
+from dbt_inherit.policy.names import NamePattern
+from dbt_inherit.policy.rules import AttributeRule, Boundary, Named, Route, Rule, Term
+
+POLICY_FILE = "dbt_inherit.yml"
+TIERS = ("open", "internal", "approved", "highest")
+PROPAGATIONS = ("hierarchy_and_lineage", "hierarchy", "lineage", "none")
 
 
 @dataclass(frozen=True)
 class Policy:
     labels: tuple[Label, ...] = BUILT_IN
     tracing: TraceOptions = field(default_factory=TraceOptions)
+    propagation: str = PROPAGATIONS[0]
+    routes: tuple[Route, ...] = ()
+    glossary: tuple[Term, ...] = ()
+    attributes: tuple[AttributeRule, ...] = ()
+    rules: tuple[Rule, ...] = ()
+    boundaries: tuple[Boundary, ...] = ()
+    tiers: tuple[str, ...] = TIERS
+    roles: Mapping[str, str] = field(default_factory=dict)
+    steward_veto: bool = False
+    # hash, mask or null, by lower-case `masking_policy` and under "default"
+    masking: Mapping[str, str] = field(default_factory=dict)
+    severities: Mapping[str, Severity | None] = field(default_factory=dict)  # None is off
+    name_patterns: tuple[NamePattern, ...] = ()
+    strict: bool = False
     marker: str | None = None  # a Jinja template
+    baseline: frozenset[FindingKey] = frozenset()
+    file: str = POLICY_FILE
+    today: date = field(default_factory=date.today)
 
     @cached_property
     def _by_spelling(self) -> dict[str, Label]:
@@ -23,3 +50,11 @@ class Policy:
 
     def label(self, spelling: str) -> Label | None:
         return self._by_spelling.get(spelling.strip().lower())
+
+    @property
+    def named(self) -> tuple[Named, ...]:
+        return (*self.routes, *self.glossary, *self.attributes, *self.rules, *self.boundaries)
+
+    @cached_property
+    def follows_ordering(self) -> bool:
+        return any(Transformation.ORDERING in label.survives for label in self.labels)

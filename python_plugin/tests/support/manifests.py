@@ -2,10 +2,14 @@
 
 import json
 import re
+import tempfile
+import textwrap
+from pathlib import Path
 
 from dbt_inherit.artifacts.catalog import read_catalog
 from dbt_inherit.engine.memory import Memory
 from dbt_inherit.engine.stored import StoredEvidence, analyse
+from dbt_inherit.policy.loader import load_policy
 from dbt_inherit.policy.policy import Policy
 
 PII = {"sensitivity": "PII"}
@@ -71,6 +75,14 @@ class Estate:
             key: {"name": key, "type": types[key], "index": i} for i, key in enumerate(types)
         }
         self.catalog["nodes"][self.ids[name]] = {"columns": columns}
+        return self
+
+    def governed(self, text):
+        """Sets the policy from the text of a dbt_inherit.yml."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "dbt_inherit.yml")
+            path.write_text(textwrap.dedent(text), encoding="utf-8")
+            self.policy = load_policy(path)
         return self
 
     def analysis(self):

@@ -43,4 +43,5 @@ def _column(column: ColumnResult) -> dict[str, Any]:
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
-    return {**vars(finding), "severity": finding.severity.value}
+    fields = {key: value for key, value in vars(finding).items() if key != "cause"}
+    return {**fields, "severity": finding.severity.value}

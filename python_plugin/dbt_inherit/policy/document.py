@@ -1,0 +1,172 @@
+"""Reads the policy's YAML as people type it, and checks it against the JSON Schema."""
+
+import json
+from collections.abc import Mapping
+from datetime import date
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from dbt_inherit.model.errors import InputError, did_you_mean, nearest
+from dbt_inherit.model.values import as_flag
+
+Place = tuple[str | int, ...]
+Schema = Mapping[str, Any]
+MAX_BYTES = 1_000_000
+MAX_VALUES = 100_000  # with aliases expanded
+_TYPE_NAMES = {
+    "object": "keys and values",
+    "array": "a list",
+    "string": "text",
+    "boolean": "true or false",
+    "integer": "a whole number",
+    "number": "a number",
+}
+
+
+@cache
+def schema() -> Schema:
+    return dict(json.loads(files(__package__).joinpath("schema.json").read_bytes()))
+
+
+def _resolved(part: Schema) -> Schema:
+    """Where the schema takes one or a list, we always make the list."""
+    if "$ref" in part:
+        return _resolved(schema()["$defs"][part["$ref"].rpartition("/")[2]])
+    return part["anyOf"][1] if "anyOf" in part else part
+
+
+def _folded(text: object) -> str:
+    return str(text).strip().lower().replace("-", "_").replace(" ", "_")
+
+
+class Document:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._lines: dict[Place, int] = {}
+        self._values_left = MAX_VALUES
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, the limit for a policy.")
+        try:
+            self._loader = yaml.SafeLoader(path.read_bytes())
+            root = self._loader.get_single_node()
+            self.values: dict[str, Any] = self._read(root, schema(), ()) if root else {}
+        except yaml.MarkedYAMLError as error:
+            line = error.problem_mark.line + 1 if error.problem_mark else 1
+            raise InputError(f"{path}:{line}: this is not valid YAML: {error.problem}.") from None
+        except yaml.YAMLError:
+            raise InputError(f"{path}:1: this is not UTF-8 text. Save it as UTF-8.") from None
+        except RecursionError:
+            raise InputError(f"{path}:1: it is nested too deeply, or refers to itself.") from None
+        self._validate()
+
+    def line(self, place: Place) -> int:
+        return self._lines.get(place) or (self.line(place[:-1]) if place else 1)
+
+    def error(self, place: Place, message: str) -> InputError:
+        return InputError(f"{self._path}:{self.line(place)}: {message}")
+
+    def _read(self, node: yaml.Node, part: Schema, place: Place) -> Any:
+        self._lines.setdefault(place, node.start_mark.line + 1)
+        self._values_left -= 1
+        if self._values_left < 0:
+            raise self.error(place, f"the policy has more than {MAX_VALUES:,} values, the limit.")
+        part = _resolved(part)
+        is_empty = isinstance(node, yaml.ScalarNode) and node.value == "" and not node.style
+        if is_empty and part.get("type") in ("array", "object"):
+            return [] if part["type"] == "array" else {}
+        if isinstance(node, yaml.SequenceNode) or part.get("type") == "array":
+            items = node.value if isinstance(node, yaml.SequenceNode) else self._one_or_more(node)
+            inner = part.get("items", {})
+            return [self._read(each, inner, (*place, index)) for index, each in enumerate(items)]
+        if isinstance(node, yaml.MappingNode):
+            return self._read_mapping(node, part, place)
+        return self._read_scalar(node, part, place)
+
+    def _one_or_more(self, node: yaml.Node) -> list[yaml.Node]:
+        if not isinstance(node, yaml.ScalarNode):
+            return [node]
+        texts = node.value.replace("|", ",").split(",")
+        return [yaml.ScalarNode(node.tag, text.strip(), node.start_mark) for text in texts]
+
+    def _read_mapping(self, node: yaml.MappingNode, part: Schema, place: Place) -> dict[str, Any]:
+        known = {_folded(key): key for key in part.get("properties", ())}
+        written: set[str] = set()
+        own = {id(key) for key, _ in node.value}
+        node = yaml.MappingNode(node.tag, list(node.value), node.start_mark)
+        self._loader.flatten_mapping(node)
+        values = {}
+        for key_node, value_node in node.value:
+            text = key_node.value if isinstance(key_node, yaml.ScalarNode) else "?"
+            key = known.get(_folded(text), text)
+            here = (*place, key)
+            self._lines[here] = key_node.start_mark.line + 1
+            if known and key not in part["properties"]:
+                if place == () and values.get("version", 1) != 1:
+                    continue  # a newer format, which is the better thing to report
+                closest = nearest(text, known.values(), cutoff=0)
+                raise self.error(here, f"`{text}` is not a key here. Did you mean `{closest}`?")
+            if id(key_node) in own:
+                if key.lower() in written:
+                    raise self.error(here, f"`{text}` is given twice. Merge the two.")
+                written.add(key.lower())
+            inner = part["properties"][key] if known else part.get("additionalProperties", {})
+            values[key] = self._read(value_node, inner, here)
+        return values
+
+    def _read_scalar(self, node: yaml.Node, part: Schema, place: Place) -> Any:
+        text = str(node.value).strip()
+        if "enum" in part:
+            return next((each for each in part["enum"] if _folded(each) == _folded(text)), text)
+        kind = part.get("type")
+        if kind == "boolean":
+            return text if as_flag(text) is None else as_flag(text)
+        if kind in ("integer", "number"):
+            is_number = text.removeprefix("-").replace(".", "", 1).isdecimal() and len(text) < 20
+            return (float(text) if "." in text else int(text)) if is_number else text
+        if kind is not None:
+            return text
+        try:
+            value = self._loader.construct_object(node)
+        except (ValueError, KeyError, AttributeError):
+            raise self.error(place, f"`{text}` is not a value that YAML can read.") from None
+        return value if isinstance(value, str | int | float | None) else text
+
+    def _validate(self) -> None:
+        from jsonschema import Draft7Validator, FormatChecker
+        from jsonschema.exceptions import best_match
+
+        formats = FormatChecker(())
+        formats.checks("date", ValueError)(lambda text: bool(date.fromisoformat(str(text))))
+        errors = Draft7Validator(schema(), format_checker=formats).iter_errors(self.values)
+        if error := best_match(errors):
+            # Of "one or a list", the list is what we made, so its complaint is the real one.
+            while error.context:
+                error = max(error.context, key=lambda each: len(each.absolute_path))
+            place = tuple(error.absolute_path)
+            raise self.error(place, _explained(error, place))
+
+
+def _explained(error: Any, place: Place) -> str:
+    key = next((f"`{each}`" for each in reversed(place) if isinstance(each, str)), "the policy")
+    wanted, found = error.validator_value, error.instance
+    if place == ("version",):
+        return f"version {found} is not a format that this dbt-inherit reads. Use 1, or upgrade."
+    if error.validator == "enum":
+        choices = [each for each in wanted if isinstance(each, str)]
+        hint = did_you_mean(str(found), choices) or f" It takes {', '.join(choices)}."
+        return f"`{found}` is not a value of {key}.{hint}"
+    if error.validator == "required":
+        return f"this entry of {key} needs `{next(each for each in wanted if each not in found)}`."
+    if error.validator == "type":
+        return f"{key} takes {_TYPE_NAMES.get(str(wanted), 'text')}, not {found!r:.60}."
+    if error.validator == "format":
+        return f"{key} takes a date such as 2027-06-30, not `{found}`."
+    if error.validator == "pattern":
+        return f"`{found}` is not a value of {key}. It takes {error.schema['description']}"
+    if error.validator == "minLength":
+        return f"{key} needs a value."
+    return f"{key}: {error.message}."
