@@ -17,6 +17,10 @@ Place = tuple[str | int, ...]
 Schema = Mapping[str, Any]
 MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000  # with aliases expanded
+_NULL = "tag:yaml.org,2002:null"
+_NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"  # comes along with text pasted from a web page
+# Left empty, a list under one of these would match everything.
+_CONDITIONS = frozenset(("when", "in", "from", "to"))
 _TYPE_NAMES = {
     "object": "keys and values",
     "array": "a list",
@@ -39,8 +43,12 @@ def _resolved(part: Schema) -> Schema:
     return part["anyOf"][1] if "anyOf" in part else part
 
 
+def _plain(text: object) -> str:
+    return str(text).replace(_NO_BREAK_SPACE, " ").strip()
+
+
 def _folded(text: object) -> str:
-    return str(text).strip().lower().replace("-", "_").replace(" ", "_")
+    return _plain(text).lower().replace("-", "_").replace(" ", "_")
 
 
 class Document:
@@ -56,7 +64,8 @@ class Document:
             self.values: dict[str, Any] = self._read(root, schema(), ()) if root else {}
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise InputError(f"{path}:{line}: this is not valid YAML: {error.problem}.") from None
+            problem = f"{error.problem}.{_invisible_cause(error)}"
+            raise InputError(f"{path}:{line}: this is not valid YAML: {problem}") from None
         except yaml.YAMLError:
             raise InputError(f"{path}:1: this is not UTF-8 text. Save it as UTF-8.") from None
         except RecursionError:
@@ -75,8 +84,9 @@ class Document:
         if self._values_left < 0:
             raise self.error(place, f"the policy has more than {MAX_VALUES:,} values, the limit.")
         part = _resolved(part)
-        is_empty = isinstance(node, yaml.ScalarNode) and node.value == "" and not node.style
-        if is_empty and part.get("type") in ("array", "object"):
+        if node.tag == _NULL and part.get("type") in ("array", "object"):
+            if part["type"] == "array" and any(key in _CONDITIONS for key in place):
+                raise self.error(place, f"`{place[-1]}` needs a value. Give one, or take it out.")
             return [] if part["type"] == "array" else {}
         if isinstance(node, yaml.SequenceNode) or part.get("type") == "array":
             items = node.value if isinstance(node, yaml.SequenceNode) else self._one_or_more(node)
@@ -98,9 +108,9 @@ class Document:
         own = {id(key) for key, _ in node.value}
         node = yaml.MappingNode(node.tag, list(node.value), node.start_mark)
         self._loader.flatten_mapping(node)
-        values = {}
+        values: dict[str, Any] = {}
         for key_node, value_node in node.value:
-            text = key_node.value if isinstance(key_node, yaml.ScalarNode) else "?"
+            text = _plain(key_node.value) if isinstance(key_node, yaml.ScalarNode) else "?"
             key = known.get(_folded(text), text)
             here = (*place, key)
             self._lines[here] = key_node.start_mark.line + 1
@@ -109,6 +119,8 @@ class Document:
                     continue  # a newer format, which is the better thing to report
                 closest = nearest(text, known.values(), cutoff=0)
                 raise self.error(here, f"`{text}` is not a key here. Did you mean `{closest}`?")
+            if not key:
+                raise self.error(here, "this entry needs a name.")
             if id(key_node) in own:
                 if key.lower() in written:
                     raise self.error(here, f"`{text}` is given twice. Merge the two.")
@@ -118,7 +130,14 @@ class Document:
         return values
 
     def _read_scalar(self, node: yaml.Node, part: Schema, place: Place) -> Any:
-        text = str(node.value).strip()
+        text = _plain(node.value)
+        if node.tag == _NULL and None in part.get("enum", ()):
+            return None
+        if node.tag == _NULL and part.get("type") == "string":
+            return ""
+        if "pattern" in part:  # a keyword, and after a dot a name of the user's
+            keyword, dot, name = text.partition(".")
+            return keyword.lower() + dot + name
         if "enum" in part:
             return next((each for each in part["enum"] if _folded(each) == _folded(text)), text)
         kind = part.get("type")
@@ -148,6 +167,15 @@ class Document:
                 error = max(error.context, key=lambda each: len(each.absolute_path))
             place = tuple(error.absolute_path)
             raise self.error(place, _explained(error, place))
+
+
+def _invisible_cause(error: yaml.MarkedYAMLError) -> str:
+    if "'\\t'" in str(error.problem):
+        return " Use spaces, not tabs."
+    read = error.problem_mark.buffer if error.problem_mark else None
+    if read and _NO_BREAK_SPACE in read:
+        return " The file has no-break spaces: replace them with ordinary ones."
+    return ""
 
 
 def _explained(error: Any, place: Place) -> str:

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from dbt_inherit.model.errors import did_you_mean
+from dbt_inherit.model.shape import Spellings
 from dbt_inherit.model.transformation import Transformation
 from dbt_inherit.policy.document import Document, Place
 from dbt_inherit.policy.labels import BUILT_IN, SENSITIVE_RANK, Label
@@ -15,13 +16,14 @@ def read_labels(document: Document) -> tuple[Label, ...]:
     sections = [PRESETS[name] for name in document.values.get("presets", [])]
     for section in (*sections, document.values.get("labels", {})):
         for name, entry in section.items():
-            labels[name.lower()] = _amended(labels, name, entry, document)
+            label = _amended(labels, name, entry, document)
+            labels[label.name.lower()] = label
     _check_spellings(labels, document)
     for kind, passes in document.values.get("transformations", {}).get("passes", {}).items():
         for name, survives in passes.items():
             label = _existing(labels, name, ("transformations", "passes", kind, name), document)
             change = frozenset.union if survives else frozenset.difference
-            labels[name.lower()] = replace(
+            labels[label.name.lower()] = replace(
                 label, survives=change(label.survives, {Transformation(kind)})
             )
     return tuple(sorted(labels.values(), key=lambda label: label.rank))
@@ -30,10 +32,11 @@ def read_labels(document: Document) -> tuple[Label, ...]:
 def _existing(
     labels: dict[str, Label], name: str, place: Place, document: Document, advice: str = ""
 ) -> Label:
-    if name.lower() not in labels:
-        hint = did_you_mean(name, (label.name for label in labels.values()))
-        raise document.error(place, f"`{name}` is not a label.{hint}{advice}")
-    return labels[name.lower()]
+    by_alias = {alias.lower(): label for label in labels.values() for alias in label.aliases}
+    if found := labels.get(name.lower()) or by_alias.get(name.lower()):
+        return found
+    hint = did_you_mean(name, (label.name for label in labels.values()))
+    raise document.error(place, f"`{name}` is not a label.{hint}{advice}")
 
 
 def _amended(
@@ -65,5 +68,6 @@ def _check_spellings(labels: dict[str, Label], document: Document) -> None:
     for label in labels.values():
         for alias in label.aliases:
             if (owner := owners.setdefault(alias.lower(), label.name)) != label.name:
-                place = ("labels", label.name, "aliases")
+                written = Spellings(document.values.get("labels", {}))
+                place = ("labels", written.find(label.name) or written.find(owner) or "", "aliases")
                 raise document.error(place, f"`{alias}` would name both {owner} and {label.name}.")

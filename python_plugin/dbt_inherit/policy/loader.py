@@ -110,11 +110,12 @@ class _Reader:
 
     def _tracing(self) -> TraceOptions:
         section = self._values.get("transformations", {})
-        functions = {
-            name.lower(): Transformation(kind)
-            for kind, names in section.get("functions", {}).items()
-            for name in names
-        }
+        functions: dict[str, Transformation] = {}
+        for kind, names in section.get("functions", {}).items():
+            for index, name in enumerate(names):
+                if (first := functions.setdefault(name.lower(), Transformation(kind))) != kind:
+                    place = ("transformations", "functions", kind, index)
+                    raise self._document.error(place, f"`{name}` is both {first} and {kind}.")
         return TraceOptions(section.get("mask_length", DEFAULT_MASK_LENGTH), functions)
 
     def _route(self, entry: Entry, place: Place) -> Entry:
@@ -198,7 +199,8 @@ class _Reader:
         try:
             used = meta.find_undeclared_variables(Environment().parse(template or ""))
         except TemplateSyntaxError as error:
-            raise self._document.error(("marker",), f"the template is not Jinja: {error}") from None
+            problem = f"the template is not Jinja: {error.message}"
+            raise self._document.error(("marker",), problem) from None
         if unknown := sorted(used - set(_MARKER_NAMES)):
             hint = did_you_mean(unknown[0], _MARKER_NAMES) or f" It has {', '.join(_MARKER_NAMES)}."
             raise self._document.error(("marker",), f"the template has no `{unknown[0]}`.{hint}")
@@ -211,6 +213,9 @@ def _moves_labels(rule: AttributeRule) -> bool:
 
 def _filters(entries: list[Entry] | None) -> Filters:
     return tuple(
-        Filter(**{key: value if key == "meta" else tuple(value) for key, value in entry.items()})
+        Filter(
+            meta=entry.get("meta", {}),
+            **{key: tuple(value) for key, value in entry.items() if key != "meta"},
+        )
         for entry in entries or ()
     )
