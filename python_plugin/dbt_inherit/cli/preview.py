@@ -1,0 +1,43 @@
+"""`dbt-inherit preview`"""
+
+from pathlib import Path
+
+import click
+
+from dbt_inherit.cli.inputs import PATH, Inputs, emit, output_option, reads_project, result_of
+from dbt_inherit.engine.selection import select
+from dbt_inherit.outputs.preview import Row, preview_rows
+from dbt_inherit.outputs.summary import count
+from dbt_inherit.outputs.tables import render_csv, render_table
+
+_FORMATS = {"table": render_table, "csv": render_csv}
+
+
+@click.command()
+@reads_project
+@click.option("--policy", "draft", type=PATH, help="A draft, to compare with the policy in force.")
+@click.option("--select", "-s", "include", multiple=True, help="Only these nodes, as in dbt.")
+@click.option("--exclude", multiple=True, help="Not these nodes.")
+@click.option(
+    "--format", "format_", type=click.Choice(list(_FORMATS), case_sensitive=False), default="table"
+)
+@output_option
+def preview(
+    inputs: Inputs,
+    draft: Path | None,
+    include: tuple[str, ...],
+    exclude: tuple[str, ...],
+    format_: str,
+    output: Path | None,
+) -> None:
+    """List what the policy, or a draft, would set. Changes nothing."""
+    analysis = inputs.analyse(draft)
+    selected = select(analysis.project, include, exclude)
+    proposed = result_of(analysis)
+    rows = preview_rows(proposed, result_of(inputs.analyse()) if draft else None, selected)
+    is_empty_table = not rows and format_ == "table"
+    emit("No changes.\n" if is_empty_table else _FORMATS[format_](Row._fields, rows), output)
+    if unseen := sum(not node.seen for key, node in proposed.nodes.items() if key in selected):
+        click.echo(
+            f"Warning: no compiled SQL for {count(unseen, 'model')}: run `dbt compile`.", err=True
+        )
