@@ -3,7 +3,18 @@
 import json
 from typing import Any
 
-from dbt_inherit.model.results import ColumnResult, Finding, NodeResult, Result
+from dbt_inherit.model.project import Project
+from dbt_inherit.model.results import (
+    ColumnResult,
+    ConsumerResult,
+    Finding,
+    Link,
+    NodeResult,
+    Origin,
+    Override,
+    Result,
+)
+from dbt_inherit.model.shape import UNLISTED, ColumnRef
 
 SCHEMA_VERSION = 1
 FILE_NAME = "dbt_inherit.json"
@@ -13,16 +24,24 @@ def render(result: Result) -> str:
     document = {
         "schema_version": SCHEMA_VERSION,
         "project": result.project.name,
-        "nodes": {node_id: _node(node) for node_id, node in result.nodes.items()},
+        "nodes": {node_id: _node(node, result.project) for node_id, node in result.nodes.items()},
+        "consumers": {key: _consumer(each) for key, each in result.consumers.items()},
+        "overrides": [_with_ref(override) for override in result.overrides],
         "findings": [finding_json(finding) for finding in result.findings],
     }
     return json.dumps(document, ensure_ascii=False, default=str) + "\n"
 
 
-def _node(result: NodeResult) -> dict[str, Any]:
+def _node(result: NodeResult, project: Project) -> dict[str, Any]:
     node = result.node
     database, schema, identifier, _ = node.relation
     relation = {"database": database, "schema": schema, "identifier": identifier}
+    owners = project.stewards(ColumnRef(node.id, UNLISTED))
+    columns = {name: _column(column) for name, column in result.columns.items()}
+    for name, listed in node.columns.items():
+        own = project.stewards(ColumnRef(node.id, name)) if listed.meta else owners
+        if own != owners and name in columns:
+            columns[name]["owners"] = own
     return {
         "name": node.name,
         "relation": None if node.is_ephemeral else relation,
@@ -30,16 +49,41 @@ def _node(result: NodeResult) -> dict[str, Any]:
         "seen": result.seen,
         "gaps": result.gaps,
         "meta": result.meta,
-        "columns": {name: _column(column) for name, column in result.columns.items()},
+        "owners": owners,
+        "columns": columns,
     }
 
 
 def _column(column: ColumnResult) -> dict[str, Any]:
-    inputs = [
+    entry: dict[str, Any] = {"meta": column.meta, "inputs": _links(column.inputs)}
+    if column.tags:
+        entry["tags"] = column.tags
+    if column.origins:
+        entry["origins"] = [_with_ref(origin) for origin in column.origins]
+    return entry
+
+
+def _consumer(result: ConsumerResult) -> dict[str, Any]:
+    consumer = result.consumer
+    return {
+        "name": consumer.name,
+        "owners": [consumer.owner] if consumer.owner else [],
+        "meta": result.meta,
+        "reads": sorted({reading.node for reading in consumer.readings}),
+        "inputs": _links(result.columns),
+    }
+
+
+def _links(links: tuple[Link, ...]) -> list[dict[str, str]]:
+    return [
         {"node": source.node, "column": source.column, "transformation": transformation.value}
-        for source, transformation in column.inputs
+        for source, transformation in links
     ]
-    return {"meta": column.meta, "inputs": inputs, **({"tags": column.tags} if column.tags else {})}
+
+
+def _with_ref(record: Origin | Override) -> dict[str, Any]:
+    fields = record._asdict()
+    return {**fields.pop("ref")._asdict(), **fields}
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:

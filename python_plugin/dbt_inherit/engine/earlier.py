@@ -1,0 +1,40 @@
+"""The results of an earlier run, from a copy of its target folder."""
+
+import json
+from pathlib import Path
+
+from dbt_inherit.engine.analysis import Analysis
+from dbt_inherit.engine.memory import Memory
+from dbt_inherit.engine.stored import analyse_files
+from dbt_inherit.model.errors import InputError
+from dbt_inherit.outputs.exports.json_result import FILE_NAME, SCHEMA_VERSION
+from dbt_inherit.outputs.snapshot import Snapshot, read_snapshot
+from dbt_inherit.policy.policy import Policy
+
+
+def recorded_snapshot(state: Path) -> Snapshot | None:
+    """The results as they were then. None when the folder has no record with origins in it."""
+    path = state / FILE_NAME
+    if not path.exists():
+        return None
+    try:
+        document = json.loads(path.read_bytes())
+        if document["schema_version"] != SCHEMA_VERSION:
+            raise InputError(f"{path} is of a newer format: upgrade dbt-inherit.")
+        return read_snapshot(document) if "overrides" in document else None
+    except (AttributeError, KeyError, TypeError, ValueError):
+        raise InputError(
+            f"{path} is cut off or damaged: restore it, or delete it to use the manifest beside it."
+        ) from None
+
+
+def analyse_state(state: Path, policy: Policy) -> Analysis:
+    manifest, catalog = state / "manifest.json", state / "catalog.json"
+    if not manifest.exists():
+        raise InputError(
+            f"{state} has no {FILE_NAME} or manifest.json to compare with: "
+            "give --state a copy of an earlier target folder."
+        )
+    memory = Memory.load(state)
+    use_catalog = catalog.exists() and not memory.columns
+    return analyse_files(manifest, catalog if use_catalog else None, memory, policy)

@@ -1,0 +1,140 @@
+"""What a comparison needs of one result, read from the document in dbt_inherit.json."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from dbt_inherit.model.project import Meta
+from dbt_inherit.model.results import Override, Result
+from dbt_inherit.model.shape import ColumnRef
+from dbt_inherit.model.transformation import Transformation, least_protective
+from dbt_inherit.model.values import as_list, distinct
+from dbt_inherit.outputs.exports import json_result
+from dbt_inherit.outputs.tables import cell_text
+
+OBLIGATIONS = (
+    *("classifications", "compliance_tags", "retention", "masking_policy"),
+    *("requires_approval", "approver", "access_tier"),
+)
+_EVERY_COLUMN = "*"
+
+
+class Arrival(NamedTuple):
+    """How a sensitive origin shows in one place."""
+
+    name: str
+    transformation: Transformation
+    labels: tuple[str, ...]
+
+
+class Place(NamedTuple):
+    """A column, or a consumer, whose `ColumnRef` has no column."""
+
+    name: str
+    owners: tuple[str, ...]
+    origins: Mapping[ColumnRef, Arrival]
+    obligations: Mapping[str, tuple[str, ...]]
+    inputs: tuple[ColumnRef, ...]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    places: Mapping[ColumnRef, Place]
+    node_owners: Mapping[str, tuple[str, ...]]
+    overrides: Mapping[ColumnRef, Override]
+    unseen: frozenset[str]  # nodes whose SQL was not at hand
+
+    def owners(self, ref: ColumnRef) -> tuple[str, ...]:
+        place = self.places.get(ref)
+        return place.owners if place else self.node_owners.get(ref.node, ())
+
+    def guessed(self) -> set[ColumnRef]:
+        """The places that an unseen node feeds, whose origins are only a safe guess."""
+        readers: dict[ColumnRef, list[ColumnRef]] = {}
+        for ref, place in self.places.items() if self.unseen else ():
+            for source in place.inputs:
+                readers.setdefault(source, []).append(ref)
+        waiting = [ref for key, refs in readers.items() if key.node in self.unseen for ref in refs]
+        found = set()
+        while waiting:
+            if (ref := waiting.pop()) not in found:
+                found.add(ref)
+                waiting += readers.get(ref, ())
+                waiting += readers.pop(ColumnRef(ref.node, _EVERY_COLUMN), ())
+        return found
+
+
+def snapshot_of(result: Result) -> Snapshot:
+    """By way of JSON, so that a fresh result and a stored one cannot differ in form."""
+    return read_snapshot(json.loads(json_result.render(result)))
+
+
+def read_snapshot(document: Meta) -> Snapshot:
+    nodes = document["nodes"]
+    places = {
+        ColumnRef(node_id, name): _column(f"{node['name']}.{name}", column, node)
+        for node_id, node in nodes.items()
+        for name, column in node["columns"].items()
+    }
+    for key, consumer in document["consumers"].items():
+        places[ColumnRef(key, "")] = _consumer(key, consumer, places)
+    overrides = (
+        Override(_ref(each), *(each[field] for field in Override._fields[1:]))
+        for each in document["overrides"]
+    )
+    return Snapshot(
+        places,
+        {key: tuple(each["owners"]) for key, each in {**nodes, **document["consumers"]}.items()},
+        {override.ref: override for override in overrides},
+        frozenset(key for key, node in nodes.items() if not node["seen"]),
+    )
+
+
+def _ref(entry: Meta) -> ColumnRef:
+    return ColumnRef(entry["node"], entry["column"])
+
+
+def _column(name: str, column: Meta, node: Meta) -> Place:
+    origins = {
+        _ref(each): Arrival(
+            each["name"], Transformation(each["transformation"]), tuple(each["labels"])
+        )
+        for each in column.get("origins", ())
+        if each["sensitive"]
+    }
+    return Place(
+        name,
+        tuple(column.get("owners", node["owners"])),
+        origins,
+        _obligations([column["meta"]]),
+        tuple(map(_ref, column["inputs"])),
+    )
+
+
+def _consumer(key: str, consumer: Meta, places: Mapping[ColumnRef, Place]) -> Place:
+    read = [places[_ref(each)] for each in consumer["inputs"] if _ref(each) in places]
+    origins: dict[ColumnRef, Arrival] = {}
+    for ref, arrival in (each for place in read for each in place.origins.items()):
+        other = origins.get(ref, arrival)
+        origins[ref] = Arrival(
+            arrival.name,
+            least_protective((arrival.transformation, other.transformation)),
+            tuple(distinct((*other.labels, *arrival.labels))),
+        )
+    return Place(
+        f"{key.partition('.')[0]}:{consumer['name']}",
+        tuple(consumer["owners"]),
+        origins,
+        _obligations([consumer["meta"], *(place.obligations for place in read)]),
+        tuple(ColumnRef(node_id, _EVERY_COLUMN) for node_id in consumer["reads"]),
+    )
+
+
+def _obligations(metas: Iterable[Mapping[str, Any]]) -> dict[str, tuple[str, ...]]:
+    values: dict[str, list[str]] = {}
+    for meta in metas:
+        for key in OBLIGATIONS:
+            if meta.get(key):
+                values.setdefault(key, []).extend(map(cell_text, as_list(meta[key])))
+    return {key: tuple(distinct(each)) for key, each in values.items()}
