@@ -52,6 +52,7 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	@$(BIN)/python -m benchmarks $(ARGS)
+	@$(if $(ARGS),,$(BIN)/python -m benchmarks.api)
 
 $(INSTALLED): pyproject.toml
 	@echo "Installing dbt-inherit, dbt and the development tools into $(VENV) ..."

@@ -8,6 +8,10 @@ import click
 
 from dbt_inherit.cli.check import check
 from dbt_inherit.cli.export import export
+from dbt_inherit.cli.init import init
+from dbt_inherit.cli.notify import notify
+from dbt_inherit.cli.preview import preview
+from dbt_inherit.cli.serve import serve
 from dbt_inherit.cli.sync import sync
 from dbt_inherit.model.errors import InputError
 from dbt_inherit.version import __version__
@@ -34,5 +38,5 @@ def main() -> None:
     """Tag a dbt source column once, and every column made from it inherits the tag."""
 
 
-for command in (check, export, sync):
+for command in (check, export, init, notify, preview, serve, sync):
     main.add_command(command)

@@ -1,0 +1,1 @@
+"""The inheritance API, for pipelines outside dbt."""
