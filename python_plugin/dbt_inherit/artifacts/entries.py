@@ -20,14 +20,14 @@ def with_field(entry: Meta, key: str, value: Any) -> Entry:
 def restored(node: Meta) -> Entry:
     """The node as people declared it."""
     columns = {
-        name: _restored_entry(column)
+        name: restored_entry(column)
         for name, column in (node.get("columns") or {}).items()
         if not stamp_of(meta_of(column)).get("unlisted")
     }
-    return {**_restored_entry(node), "columns": columns}
+    return {**restored_entry(node), "columns": columns}
 
 
-def _restored_entry(entry: Meta) -> Entry:
+def restored_entry(entry: Meta) -> Entry:
     meta = meta_of(entry)
     stamp = stamp_of(meta)
     if not stamp:
@@ -35,6 +35,8 @@ def _restored_entry(entry: Meta) -> Entry:
     plain = with_field(entry, "meta", unstamped(meta))
     if added := stamp.get("tags"):
         plain = with_field(plain, "tags", [tag for tag in plain["tags"] if tag not in added])
-    if marker := stamp.get("marker"):
+    if stamp.get("description"):
+        plain["description"] = ""
+    elif marker := stamp.get("marker"):
         plain["description"] = plain["description"].removesuffix(marker).removesuffix(" ")
     return plain

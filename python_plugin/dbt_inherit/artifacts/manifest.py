@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
+from dbt_inherit.artifacts.consumers import read_consumers
 from dbt_inherit.artifacts.entries import meta_of, restored
+from dbt_inherit.artifacts.relationships import KeyReader
 from dbt_inherit.model.project import Compiled, Kind, ListedColumn, Meta, Node, Project, Relation
-from dbt_inherit.model.values import as_list, lower_keys
+from dbt_inherit.model.values import as_list, lower_keys, person_name
 
 # How the unique id of each node that has columns starts.
 TABLE_PREFIXES = tuple(f"{kind.value}." for kind in Kind)
@@ -18,16 +20,19 @@ def table_entries(manifest: Meta) -> dict[str, Meta]:
 def read_project(manifest: Meta) -> Project:
     entries = table_entries(manifest)
     metadata = manifest["metadata"]
-    owners = {
-        group["name"]: as_list(owner.get("name") or owner.get("email"))
-        for group in (manifest.get("groups") or {}).values()
-        if (owner := group.get("owner"))
-    }
+    groups = (manifest.get("groups") or {}).values()
+    nodes = {key: _read_node(key, restored(entry), entries) for key, entry in entries.items()}
+    keys = KeyReader(nodes)
     return Project(
         name=metadata.get("project_name") or "",
         dialect=metadata.get("adapter_type") or "",
-        nodes={key: _read_node(key, restored(entry), entries) for key, entry in entries.items()},
-        group_owners={name: owner[0] for name, owner in owners.items() if owner},
+        nodes=nodes,
+        group_owners={group["name"]: person_name(group.get("owner")) for group in groups},
+        consumers=read_consumers(manifest, entries),
+        tests=tuple(keys.tests(manifest["nodes"])),
+        relationships=tuple(
+            pair for pair in keys.relationships(manifest["nodes"]) if pair[0].node in nodes
+        ),
     )
 
 
@@ -69,6 +74,7 @@ def _read_node(node_id: str, entry: Meta, tables: Mapping[str, Meta]) -> Node:
             for column in (_read_column(*item) for item in entry["columns"].items())
         },
         meta={**lower_keys(entry.get("source_meta")), **lower_keys(meta_of(entry))},
+        source_meta=lower_keys(entry.get("source_meta")),
         tags=_tags(entry),
         config=config,
         language=entry.get("language") or "sql",
@@ -76,6 +82,8 @@ def _read_node(node_id: str, entry: Meta, tables: Mapping[str, Meta]) -> Node:
         yaml_file=file if kind is Kind.SOURCE else (entry.get("patch_path") or "").split("://")[-1],
         version=version,
         group=entry.get("group") or config.get("group") or "",
+        access=entry.get("access") or config.get("access") or "",
+        fqn=tuple(entry.get("fqn") or ()),
     )
 
 

@@ -16,9 +16,12 @@ def finding(
     message: str,
     fix: Meta | None = None,
     fix_column: str | None = None,
+    rule: str = "",
+    cause: str = "",
 ) -> Finding:
     snippet = _yaml_entry(node, fix_column or column, fix) if fix else ""
-    return Finding(check, severity, node.id, column, node.yaml_file or node.file, message, snippet)
+    file = node.yaml_file or node.file
+    return Finding(check, severity, node.id, column, file, message, snippet, rule, cause)
 
 
 def _yaml_entry(node: Node, column: str | None, meta: Meta) -> str:

@@ -1,31 +1,46 @@
 """Runs the checks, and says which findings stand in a model's way."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cache, partial
 
+from dbt_inherit.checks import unreviewed_column, untagged_sensitive_column
+from dbt_inherit.checks.forbidden_flow import forbidden_flow
 from dbt_inherit.checks.invalid_declaration import invalid_declaration
+from dbt_inherit.checks.invalid_upstream import invalid_upstream
+from dbt_inherit.checks.review_due import review_due
 from dbt_inherit.checks.stale_rows import stale_rows
-from dbt_inherit.checks.unapproved_downgrade import unapproved_downgrade
+from dbt_inherit.checks.unapproved_downgrade import refused_declassify, unapproved_downgrade
 from dbt_inherit.checks.unknown_lineage import unknown_lineage
-from dbt_inherit.checks.untagged_sensitive_column import UntaggedSensitiveColumn
-from dbt_inherit.inheritance.flows import Flows
+from dbt_inherit.inheritance.outcome import Inheritance
 from dbt_inherit.inheritance.solver import Solver
 from dbt_inherit.model.lineage import EVERY_COLUMN
+from dbt_inherit.model.project import Node
 from dbt_inherit.model.results import Finding, Severity
 from dbt_inherit.model.shape import UNLISTED, ColumnRef
 from dbt_inherit.model.transformation import net
 from dbt_inherit.policy.labels import CARRYING
 
-_NODE_CHECKS = (invalid_declaration, unknown_lineage)
+# Both say "label this column", and several models may point at one origin. Once is enough.
+_ONCE_A_COLUMN = (untagged_sensitive_column.NAME, unreviewed_column.NAME)
 
 
 class Inspector:
-    def __init__(self, flows: Flows) -> None:
-        self._flows = flows
+    def __init__(self, inheritance: Inheritance) -> None:
+        flows = inheritance.flows
         self._graph = flows.graph
+        self._policy = flows.graph.policy
+        self._node_checks: list[Callable[[Node], Iterator[Finding]]] = [
+            partial(invalid_declaration, flows),
+            partial(unknown_lineage, flows),
+            partial(forbidden_flow, inheritance),
+        ]
         self._column_checks: list[Callable[[ColumnRef], Iterator[Finding]]] = [
-            UntaggedSensitiveColumn(flows),
+            untagged_sensitive_column.UntaggedSensitiveColumn(flows),
+            partial(unreviewed_column.unreviewed_column, flows),
             partial(unapproved_downgrade, flows),
+            partial(refused_declassify, flows),
+            partial(invalid_upstream, self._graph),
             partial(stale_rows, flows),
         ]
         self._of_column = cache(self._check_column)
@@ -33,29 +48,53 @@ class Inspector:
             self._copied, self._collect_offences, frozenset()
         )
 
-    def findings(self, node_ids: Iterable[str]) -> list[Finding]:
-        found: list[Finding] = []
+    def findings(self, node_ids: Iterable[str]) -> tuple[list[Finding], list[Finding]]:
+        """Those that stand, and those that the baseline accepts."""
+        found = self._graded(review_due(self._policy))
         for node_id in node_ids:
             found += self._check_node(node_id)
             for ref in self._graph.columns(node_id):
                 found += self._of_column(ref)
-        return _once_each(found)
+        found = _once_each(found)
+        accepted = [each for each in found if self._is_accepted(each)]
+        return [each for each in found if not self._is_accepted(each)], accepted
 
     def blocking(self, node_id: str) -> list[Finding]:
         """The errors on this node, and on the columns whose data it would hold."""
-        found = _errors(self._check_node(node_id))
+        found = self._errors(self._check_node(node_id))
         for ref in self._graph.columns_and_unlisted(node_id):
             found += self._offences(ref)
         return _once_each(found)
 
     def _check_node(self, node_id: str) -> list[Finding]:
         node = self._graph.project.nodes[node_id]
-        return [each for check in _NODE_CHECKS for each in check(self._flows, node)]
+        return self._graded(each for check in self._node_checks for each in check(node))
 
     def _check_column(self, ref: ColumnRef) -> list[Finding]:
         if ref.column in (EVERY_COLUMN, UNLISTED) or not self._graph.shape(ref.node).seen:
             return []
-        return [each for check in self._column_checks for each in check(ref)]
+        return self._graded(each for check in self._column_checks for each in check(ref))
+
+    def _graded(self, findings: Iterable[Finding]) -> list[Finding]:
+        return [
+            replace(each, severity=severity)
+            for each in findings
+            if (severity := self._policy.severities.get(each.check, each.severity))
+        ]
+
+    def _is_accepted(self, finding: Finding) -> bool:
+        keys = [finding.key]
+        if finding.check in _ONCE_A_COLUMN:
+            # The baseline holds only the one of them that was reported.
+            severities = {finding.severity.value, Severity.ERROR.value}
+            keys = [
+                keys[0]._replace(check=c, severity=s) for c in _ONCE_A_COLUMN for s in severities
+            ]
+        return not self._policy.baseline.isdisjoint(keys)
+
+    def _errors(self, findings: list[Finding]) -> list[Finding]:
+        errors = (each for each in findings if each.severity is Severity.ERROR)
+        return [each for each in errors if not self._is_accepted(each)]
 
     def _copied(self, ref: ColumnRef) -> list[ColumnRef]:
         nodes = self._graph.project.nodes
@@ -64,24 +103,21 @@ class Inspector:
 
     def _collect_offences(self, ref: ColumnRef) -> frozenset[Finding]:
         upstream = (self._offences.values[each] for each in self._copied(ref))
-        return frozenset(_errors(self._of_column(ref))).union(*upstream)
-
-
-def _errors(findings: list[Finding]) -> list[Finding]:
-    return [each for each in findings if each.severity is Severity.ERROR]
+        return frozenset(self._errors(self._of_column(ref))).union(*upstream)
 
 
 def _once_each(findings: list[Finding]) -> list[Finding]:
-    """Errors first. Several models may point at one origin, which is reported once."""
+    """Errors first."""
     ordered = sorted(
         findings,
         key=lambda each: (
             each.severity is not Severity.ERROR,
-            *(each.node, each.column or "", each.check, each.message),
+            *(each.node, each.column or "", each.check == unreviewed_column.NAME),
+            *(each.check, each.message),
         ),
     )
     first: dict[tuple[str, ...], Finding] = {}
     for each in ordered:
-        detail = "" if each.check == "untagged-sensitive-column" else each.message
-        first.setdefault((each.check, each.node, each.column or "", detail), each)
+        detail = "" if each.check in _ONCE_A_COLUMN else each.message
+        first.setdefault((each.node, each.column or "", detail), each)
     return list(first.values())

@@ -21,7 +21,7 @@ def invalid_declaration(flows: Flows, node: Node) -> Iterator[Finding]:
         name = f"`{node.name}.{entry}`"
         for message, fix in declaration.problems:
             yield finding(NAME, Severity.WARNING, node, entry, f"{name}: {message}", fix)
-        declares = declaration.is_origin or declaration.denied or declaration.settings
+        declares = declaration.declares or declaration.denied or declaration.settings
         if declares and not shape.table.open and column_of_entry(entry, shape) is None:
             yield finding(
                 NAME,

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 
 from dbt_inherit.checks.finding import finding
-from dbt_inherit.inheritance.declarations import EVERY_LABEL
+from dbt_inherit.inheritance.declarations import DECLASSIFY, EVERY_LABEL
 from dbt_inherit.inheritance.flows import Flows
+from dbt_inherit.model.project import Meta
 from dbt_inherit.model.results import Finding, Severity
 from dbt_inherit.model.shape import ColumnRef
+from dbt_inherit.model.stamp import SETTINGS_KEY
+from dbt_inherit.model.values import lower_keys
 from dbt_inherit.policy.labels import in_order
 
 NAME = "unapproved-downgrade"
@@ -15,7 +18,7 @@ NAME = "unapproved-downgrade"
 def unapproved_downgrade(flows: Flows, ref: ColumnRef) -> Iterator[Finding]:
     graph = flows.graph
     declaration = graph.declaration(ref)
-    own = [] if declaration.from_table else declaration.labels
+    own = [] if declaration.from_table else [claim.label for claim in declaration.own_claims]
     only_harmless = own and not any(label.sensitive for label in own)
     if not declaration.denied and not only_harmless:
         return
@@ -41,6 +44,41 @@ def unapproved_downgrade(flows: Flows, ref: ColumnRef) -> Iterator[Finding]:
         ref.column,
         f"`{graph.name(ref)}` declares {said[labels[-1]]}, but holds "
         f"{' and '.join(label.name for label in labels)}: it {cause}. The label stays. "
-        "Remove the declaration.",
-        {"sensitivity": labels[-1].name},
+        "Remove the declaration, or have the column declassified.",
+        _approval(in_order(own)[-1].name if only_harmless else "Internal"),
+        cause=", ".join(origins),
     )
+
+
+def refused_declassify(flows: Flows, ref: ColumnRef) -> Iterator[Finding]:
+    graph = flows.graph
+    setting = graph.declassification(ref)
+    if setting is None:
+        return
+    held = flows.sensitive_labels(ref)
+    node = graph.project.nodes[ref.node]
+    is_on_column = DECLASSIFY in lower_keys(
+        lower_keys(node.columns[ref.column].meta if ref.column in node.columns else {}).get(
+            SETTINGS_KEY
+        )
+    )
+    if setting.to is None:
+        problems = [setting.override.problem] if held or is_on_column else []
+    else:
+        above = {each for label in held if label.rank > setting.to.rank for each in held[label]}
+        problems = [graph.refusal(setting, origin) for origin in sorted(above)]
+    for problem in filter(None, problems):
+        yield finding(
+            NAME,
+            Severity.ERROR,
+            node,
+            ref.column,
+            f"The `declassify` on `{graph.name(ref)}` does not apply: {problem}. The label stays.",
+            _approval(setting.override.to or "Internal"),
+            cause=problem,
+        )
+
+
+def _approval(label: str) -> Meta:
+    """Left blank, so that pasting it approves nothing."""
+    return {SETTINGS_KEY: {DECLASSIFY: {"to": label, "reason": "", "approved_by": ""}}}

@@ -54,7 +54,10 @@ class UntaggedSensitiveColumn:
         names = [(ref.column, type_)]
         if self._graph.project.nodes[ref.node].is_leaf:
             names += _STRUCT_FIELD.findall(type_)
-        matches = filter(None, (looks_sensitive(name, kind) for name, kind in names))
+        matches = filter(
+            None,
+            (looks_sensitive(name, kind, self._graph.policy.name_patterns) for name, kind in names),
+        )
         return max(matches, key=lambda match: match.strong, default=None)
 
     def _settled(self, suspicion: _Suspicion) -> bool:
@@ -64,10 +67,12 @@ class UntaggedSensitiveColumn:
         for each in (ref, *(self._graph.twins(ref) if is_leaf else ())):
             declaration = self._graph.declaration(each)
             if reviews & set(declaration.denied) or (
-                declaration.claims and not declaration.from_table
+                declaration.own_claims and not declaration.from_table
             ):
                 return True
-        return bool(self._flows.sensitive_labels(ref))
+        reaching = self._flows.of(ref).origins
+        was_lowered = any(origin in self._flows.lowered for origin in reaching)
+        return was_lowered or bool(self._flows.sensitive_labels(ref))
 
     def _renamed(self, suspicion: _Suspicion) -> list[ColumnRef]:
         edges = self._graph.edges(suspicion.ref)
@@ -91,7 +96,7 @@ class UntaggedSensitiveColumn:
         )
         if nodes[ref.node].is_leaf:
             twins = [ref, *self._graph.twins(ref)]
-            if all(nodes[twin.node].is_leaf for twin in twins):
+            if all(nodes[twin.node].is_leaf for twin in twins) and not self._graph.stated(ref):
                 return frozenset({max(twins)})
         # A table that is no node has no YAML, so the column that reads it stands for it.
         if any(each.node not in nodes for each in self._renamed(suspicion)):

@@ -4,18 +4,15 @@ from dbt_inherit.checks.inspector import Inspector
 from dbt_inherit.engine.rows import History
 from dbt_inherit.engine.traces import Traces
 from dbt_inherit.engine.tracing import Evidence, Tracing
-from dbt_inherit.inheritance.column_meta import Inherited, inherit
-from dbt_inherit.inheritance.flows import Flow, Flows
+from dbt_inherit.inheritance.flows import Flows
 from dbt_inherit.inheritance.graph import ColumnGraph
-from dbt_inherit.inheritance.rollup import roll_up
+from dbt_inherit.inheritance.outcome import Inheritance
 from dbt_inherit.model.project import Project
 from dbt_inherit.model.results import ColumnResult, Finding, Link, NodeResult, Result
-from dbt_inherit.model.shape import UNLISTED, ColumnRef
-from dbt_inherit.model.transformation import COPY, net
+from dbt_inherit.model.shape import ColumnRef
+from dbt_inherit.model.transformation import net
 from dbt_inherit.outputs.marker import render_marker
 from dbt_inherit.policy.policy import Policy
-
-_NOTHING = Inherited((), (), {}, ())
 
 
 class Analysis:
@@ -26,11 +23,13 @@ class Analysis:
     ) -> None:
         self.project = project
         self.policy = policy
-        self.tracing = Tracing(project, evidence, traces, history)
+        self.evidence = evidence
         self.history = history
+        self.tracing = Tracing(project, evidence, traces, history)
         self.graph = ColumnGraph(project, policy, self.tracing.shape)
         self.flows = Flows(self.graph, history)
-        self._inspector = Inspector(self.flows)
+        self._inheritance = Inheritance(self.flows)
+        self._inspector = Inspector(self._inheritance)
 
     def result(self) -> Result:
         node_ids = sorted(self.project.nodes)
@@ -38,38 +37,43 @@ class Analysis:
         for node_id in node_ids:
             for ref in self.graph.columns(node_id):
                 self.flows.of(ref)
-        nodes = {node_id: self.node(node_id) for node_id in node_ids}
-        return Result(self.project, nodes, tuple(self._inspector.findings(node_ids)))
+        findings, accepted = self._inspector.findings(node_ids)
+        refs = (ref for node_id in node_ids for ref in self.graph.columns(node_id))
+        return Result(
+            project=self.project,
+            nodes={node_id: self.node(node_id) for node_id in node_ids},
+            findings=tuple(findings),
+            accepted=tuple(accepted),
+            consumers={
+                key: self._inheritance.consumer(consumer)
+                for key, consumer in sorted(self.project.consumers.items())
+            },
+            overrides=tuple(
+                each.override for each in map(self.graph.declassification, refs) if each
+            ),
+        )
 
     def blocking(self, node_id: str) -> list[Finding]:
         return self._inspector.blocking(node_id)
 
     def node(self, node_id: str) -> NodeResult:
         shape = self.tracing.shape(node_id)
-        refs = self.graph.columns_and_unlisted(node_id)
-        inherited = {ref.column: self._inherited(ref, shape.seen) for ref in refs}
+        table = self._inheritance.table(node_id)
         return NodeResult(
             node=self.project.nodes[node_id],
             coverage=shape.coverage,
             columns={
-                ref.column: self._column(ref, inherited[ref.column], shape.seen)
-                for ref in refs
-                if ref.column != UNLISTED
+                ref.column: self._column(ref, shape.seen) for ref in self.graph.columns(node_id)
             },
-            meta=roll_up(node_id, inherited, self.graph),
+            meta=table.meta,
             gaps=shape.gaps,
             seen=shape.seen,
+            tags=table.tags,
+            causes=table.causes,
         )
 
-    def _inherited(self, ref: ColumnRef, seen: bool) -> Inherited:
-        if seen:
-            flow = self.flows.of(ref)
-        else:
-            # Nothing is guessed for a node whose SQL was not at hand.
-            flow = Flow({ref: COPY} if self.graph.declaration(ref).is_origin else {}, True)
-        return inherit(ref, flow, self.graph) if flow.origins else _NOTHING
-
-    def _column(self, ref: ColumnRef, inherited: Inherited, seen: bool) -> ColumnResult:
+    def _column(self, ref: ColumnRef, seen: bool) -> ColumnResult:
+        inherited = self._inheritance.column(ref)
         edges = self.graph.edges(ref) if seen else {}
         return ColumnResult(
             name=ref.column,
@@ -77,6 +81,9 @@ class Analysis:
             origins=inherited.origins,
             meta=inherited.meta,
             tags=inherited.tags,
-            old_rows=tuple(map(Link._make, sorted(self.flows.added_by_old_rows(ref).items()))),
             marker=render_marker(ref, inherited.origins, inherited.meta, self.policy.marker),
+            description=inherited.description,
+            causes=inherited.causes,
+            overrides=inherited.overrides,
+            old_rows=tuple(map(Link._make, sorted(self.flows.added_by_old_rows(ref).items()))),
         )

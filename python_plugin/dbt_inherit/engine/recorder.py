@@ -70,7 +70,7 @@ class Recorder:
             return ref, [(self._reading(ask, ref, each), paths) for each, paths in inputs]
         if ask is _Ask.HELD_NOW:
             return None, [(part, COPY) for part in self._holdings(source)]
-        edges = self._graph.edges(source).items()
+        edges = self._graph.traced_edges(source).items()
         return source, [(self._reading(ask, source, each), paths) for each, paths in edges]
 
     def _holdings(self, ref: ColumnRef) -> list[_Task]:

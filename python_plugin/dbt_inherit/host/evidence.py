@@ -41,28 +41,30 @@ class LiveEvidence:
         macros = ((macro.name, macro.macro_sql) for macro in manifest.macros.values())
         self._fingerprints = Fingerprints(macros, context)
         self._fingerprint: dict[str, Fingerprint] = {}
-        self._fresh: dict[str, Compiled | None] = {}
+        self._fresh: dict[str, Compiled] = {}
         self.described: dict[str, Described | None] = {}
         # Both stay empty in a command that must not connect for our sake.
         self.compilable: set[str] = set()
         self.inspectable: set[str] = set()
+        self.selected: set[str] = set()
+        self._copied: dict[str, Compiled | None] = {}
 
     def fingerprint(self, node: Node) -> Fingerprint:
         if node.id not in self._fingerprint:
             self._fingerprint[node.id] = self._fingerprints.of(node, self._raw_code(node))
         return self._fingerprint[node.id]
 
-    def runs_queries(self, node: Node) -> bool:
-        return self._fingerprints.runs_queries(self._raw_code(node))
-
     def _raw_code(self, node: Node) -> str:
         return "" if node.is_leaf else str(self._manifest.nodes[node.id].raw_code)
 
     def is_fresh(self, node_id: str) -> bool:
-        return self._fresh.get(node_id) is not None
+        return node_id in self._fresh
 
     def take_sql(self, live: Any) -> None:
         """Notes the SQL of a node that dbt has compiled, without the models inlined in it."""
+        self._fresh[live.unique_id] = self._read_sql(live)
+
+    def _read_sql(self, live: Any) -> Compiled:
         node = self._project.nodes[live.unique_id]
         relations = []
         for each in (*node.parents, node.id):
@@ -71,19 +73,26 @@ class LiveEvidence:
             if deferred := getattr(self._manifest.expect(each), "defer_relation", None):
                 relations.append((each, read_relation(vars(deferred))))
         sql = (live.extra_ctes_injected and live._pre_injected_sql) or live.compiled_code
-        self._fresh[node.id] = compiled = Compiled(sql, tuple(relations))
+        compiled = Compiled(sql, tuple(relations))
         self._memory.remember_sql(node, self.fingerprint(node), compiled)
+        return compiled
 
     def compiled(self, node: Node) -> Compiled | None:
-        known = self._fresh.get(node.id) or self._memory.recall_sql(node, self.fingerprint(node))
-        if known is None and node.id in self.compilable and node.id not in self._fresh:
-            known = self._compile(node)
+        known = self._fresh.get(node.id) or self._copied.get(node.id)
+        known = known or self._memory.recall_sql(node, self.fingerprint(node))
+        if known is None and node.id not in self._copied and self._may_compile(node):
+            known = self._copied[node.id] = self._compile(node)
         if known is None and self._state:
             return self._state.compiled(node, self.fingerprint(node))
         return known
 
+    def _may_compile(self, node: Node) -> bool:
+        """A selected model's `run_query` calls must run when dbt compiles it, and only then."""
+        if node.id in self.selected:
+            return not self._fingerprints.runs_queries(self._raw_code(node))
+        return node.id in self.compilable
+
     def _compile(self, node: Node) -> Compiled | None:
-        self._fresh[node.id] = None
         # On a copy, and without inlining, so that dbt's nodes and files stay as they are.
         copy = deepcopy(self._manifest.nodes[node.id])
         copy.extra_ctes_injected = False
@@ -92,8 +101,8 @@ class LiveEvidence:
             lambda: Compiler(self._config)._compile_code(copy, self._manifest, {}),
             log.debug,
         ):
-            self.take_sql(copy)
-        return self._fresh[node.id]
+            return self._read_sql(copy)
+        return None
 
     def inspect(self, nodes: Iterable[Node]) -> None:
         nodes = list(nodes)

@@ -1,15 +1,18 @@
 """Puts results on dbt's copies of its nodes, and takes them off a `--state` manifest."""
 
 from collections import ChainMap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
-from dbt_inherit.artifacts.entries import restored
-from dbt_inherit.artifacts.manifest import TABLE_PREFIXES
-from dbt_inherit.model.project import Kind
-from dbt_inherit.model.results import NodeResult
+from dbt_inherit.artifacts.consumers import CONSUMER_SECTIONS
+from dbt_inherit.artifacts.entries import restored, restored_entry
+from dbt_inherit.model.project import Kind, Meta
+from dbt_inherit.model.results import NodeResult, Result
 from dbt_inherit.model.stamp import stamp_of
-from dbt_inherit.outputs.manifest import decorated, has_additions
+from dbt_inherit.outputs.manifest import decorated, decorated_consumer, has_additions
+
+_SECTIONS = ("nodes", "sources", *CONSUMER_SECTIONS)
 
 
 def _section(result: NodeResult) -> str:
@@ -17,18 +20,28 @@ def _section(result: NodeResult) -> str:
 
 
 def _is_stamped(live: Any) -> bool:
-    return any(stamp_of(each.meta) for each in (live, *live.columns.values()))
+    holders = (live, live.config, *getattr(live, "columns", {}).values())
+    return any(stamp_of(getattr(each, "meta", None) or {}) for each in holders)
 
 
-def publish_manifest(writable: Any, manifest: Any, results: Iterable[NodeResult]) -> None:
+def publish_manifest(writable: Any, manifest: Any, result: Result) -> None:
     # On dbt 1.12 these make a new copy at each look-up.
-    sections = {"nodes": dict(writable.nodes), "sources": dict(writable.sources)}
-    for result in results:
-        if has_additions(result) or _is_stamped(manifest.expect(result.node.id)):
-            copies = sections[_section(result)]
-            copy = copies[result.node.id]
-            copies[result.node.id] = type(copy).from_dict(decorated(copy.to_dict(), result))
-    writable.nodes, writable.sources = sections["nodes"], sections["sources"]
+    sections = {name: dict(getattr(writable, name)) for name in _SECTIONS}
+    for node_id, node in result.nodes.items():
+        if has_additions(node) or _is_stamped(manifest.expect(node_id)):
+            _rewrite(sections[_section(node)], node_id, partial(decorated, result=node))
+    for name in CONSUMER_SECTIONS:
+        for key in sections[name]:
+            if result.consumers[key].meta:
+                _rewrite(
+                    sections[name], key, partial(decorated_consumer, result=result.consumers[key])
+                )
+    for name, section in sections.items():
+        setattr(writable, name, section)
+
+
+def _rewrite(section: dict[str, Any], key: str, change: Callable[[Meta], Meta]) -> None:
+    section[key] = type(section[key]).from_dict(change(section[key].to_dict()))
 
 
 def publish_graph(manifest: Any, results: Iterable[NodeResult]) -> None:
@@ -43,7 +56,7 @@ def publish_graph(manifest: Any, results: Iterable[NodeResult]) -> None:
 
 
 def restore_state(manifest: Any) -> None:
-    for section in (manifest.nodes, manifest.sources):
-        for node_id, node in section.items():
-            if node_id.startswith(TABLE_PREFIXES) and _is_stamped(node):
-                section[node_id] = type(node).from_dict(restored(node.to_dict()))
+    for name in _SECTIONS:
+        section = getattr(manifest, name)
+        for key in [key for key, node in section.items() if _is_stamped(node)]:
+            _rewrite(section, key, restored_entry if name in CONSUMER_SECTIONS else restored)

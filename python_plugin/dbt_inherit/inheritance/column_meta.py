@@ -1,12 +1,14 @@
 """Turns the declarations that reach a column into the meta keys that people read."""
 
 from collections.abc import Iterable
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from dbt_inherit.inheritance.declarations import Claim, Declaration
 from dbt_inherit.inheritance.flows import Flow, surviving
 from dbt_inherit.inheritance.graph import ColumnGraph
-from dbt_inherit.model.results import Origin
+from dbt_inherit.model.project import Meta
+from dbt_inherit.model.results import Cause, Origin, Override
 from dbt_inherit.model.shape import ColumnRef
 from dbt_inherit.model.transformation import (
     PROTECTIVE,
@@ -25,10 +27,16 @@ _OWN_WINS = ("masking_policy", "retention")
 
 
 class Inherited(NamedTuple):
-    origins: tuple[Origin, ...]
-    claims: tuple[Claim, ...]
-    meta: dict[str, Any]
-    tags: tuple[str, ...]
+    origins: tuple[Origin, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    meta: Meta = MappingProxyType({})
+    tags: tuple[str, ...] = ()
+    causes: tuple[Cause, ...] = ()
+    overrides: tuple[Override, ...] = ()
+    description: str = ""
+
+
+NOTHING = Inherited(meta={})
 
 
 class _Arrival(NamedTuple):
@@ -58,6 +66,8 @@ def inherit(ref: ColumnRef, flow: Flow, graph: ColumnGraph) -> Inherited:
     sensitive = [arrival for arrival in upstream if arrival.from_sensitive]
     labelled = [each.origin.transformation for each in arrivals if each.origin.sensitive]
     repeated = [claim for arrival in upstream for claim in arrival.claims]
+    settings = (graph.declassification(arrival.origin.ref) for arrival in arrivals)
+    overrides = tuple(each.override for each in settings if each and each.to)
     meta = {
         **label_meta(claims),
         **attributes,
@@ -66,6 +76,7 @@ def inherit(ref: ColumnRef, flow: Flow, graph: ColumnGraph) -> Inherited:
         "transformed_sensitive": labelled and PROTECTIVE.issuperset(labelled),
         "aggregated_source": any(arrival.is_statistic for arrival in sensitive),
         "requires_approval": any(label.requires_approval for label in labels),
+        "declassified_by": distinct(each.approved_by for each in overrides),
         "inherited_from": [arrival.origin.name for arrival in upstream],
         **dict.fromkeys(sorted(c.key for c in repeated if c.key.lower() in FLAGS), True),
         "classifiers": _texts(repeated, "classifiers"),
@@ -75,6 +86,16 @@ def inherit(ref: ColumnRef, flow: Flow, graph: ColumnGraph) -> Inherited:
         claims,
         {key: value for key, value in meta.items() if value or key in attributes},
         tuple(_texts(repeated, "tags")),
+        tuple(
+            Cause("classifications", rule, arrival.origin.name)
+            for arrival in arrivals
+            if arrival.claims
+            for rule in sorted(
+                {claim.rule for claim in arrival.claims if claim.rule}
+                | {rule for origin, rule in flow.routes if origin == arrival.origin.ref}
+            )
+        ),
+        overrides,
     )
 
 
@@ -108,7 +129,9 @@ def _arrivals(flow: Flow, graph: ColumnGraph) -> list[_Arrival]:
         labels = [
             each for each in surviving(declaration.labels, paths) if each.sensitive or trusted
         ]
-        carried = bool(labels) or kind in CARRYING
+        carried = (
+            bool(surviving(declaration.labels, paths)) if declaration.claims else kind in CARRYING
+        )
         arrival = _Arrival(
             Origin(
                 ref,
@@ -127,7 +150,11 @@ def _arrivals(flow: Flow, graph: ColumnGraph) -> list[_Arrival]:
                 if (kind is Transformation.IDENTITY if key == "quality_notes" else carried)
             },
         )
-        if labels or arrival.attributes or arrival.from_sensitive:
+        if (
+            labels
+            or arrival.attributes
+            or (arrival.from_sensitive and kind is not Transformation.ORDERING)
+        ):
             arrivals.append(arrival)
     return arrivals
 
@@ -141,6 +168,8 @@ def _attributes(ref: ColumnRef, arrivals: list[_Arrival], labels: list[Label]) -
         values = [value for arrival in givers for value in arrival.attributes[key]]
         if key == "compliance_tags":
             values += [regulation for label in labels for regulation in label.regulations]
+        elif key in _OWN_WINS and not values:
+            values = [value for label in labels if (value := getattr(label, key))][-1:]
         if values := distinct(values):
             meta[key] = values if len(values) > 1 or key == "compliance_tags" else values[0]
     return meta

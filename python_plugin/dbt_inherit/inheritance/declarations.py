@@ -10,13 +10,15 @@ from dbt_inherit.model.errors import did_you_mean, nearest
 from dbt_inherit.model.project import Meta
 from dbt_inherit.model.stamp import SETTINGS_KEY
 from dbt_inherit.model.values import as_flag, as_list, lower_keys
-from dbt_inherit.policy.keys import ATTRIBUTES, FLAGS, LABEL_KEYS
+from dbt_inherit.policy.keys import ATTRIBUTES, FLAGS, LABEL_KEYS, TERM_KEY
 from dbt_inherit.policy.labels import LEVELS, Label, unknown_label
-from dbt_inherit.policy.policy import Policy
+from dbt_inherit.policy.policy import PROPAGATIONS, Policy
+from dbt_inherit.policy.rules import Term
 
 EVERY_LABEL = "*"
-SETTINGS = ("declassify", "upstream", "propagation")
-_KEYS = (*LABEL_KEYS, *FLAGS, *ATTRIBUTES, "classifiers", SETTINGS_KEY)
+DECLASSIFY = "declassify"
+SETTINGS = (DECLASSIFY, "upstream", "propagation")
+_KEYS = (*LABEL_KEYS, *FLAGS, *ATTRIBUTES, "classifiers", TERM_KEY, SETTINGS_KEY)
 _SEPARATORS = re.compile(r"[|,;]")
 
 
@@ -26,6 +28,7 @@ class Claim(NamedTuple):
     label: Label
     key: str  # "sensitivity", "classifications", "tags", "classifiers", or a flag as it was typed
     text: str = ""
+    rule: str = ""  # the glossary term that gave it
 
 
 class Problem(NamedTuple):
@@ -41,14 +44,20 @@ class Declaration:
     settings: Meta = field(default_factory=dict)
     problems: tuple[Problem, ...] = ()
     from_table: bool = False  # every claim was made on the table, not on the column
+    travels: bool = True
 
     @property
     def labels(self) -> list[Label]:
         return [claim.label for claim in self.claims]
 
     @property
-    def is_origin(self) -> bool:
-        return bool(self.claims or self.attributes)
+    def own_claims(self) -> list[Claim]:
+        """Without the label that a `declassify` gives where it lowers something."""
+        return [claim for claim in self.claims if claim.key != DECLASSIFY]
+
+    @property
+    def declares(self) -> bool:
+        return bool(self.attributes or (self.claims and self.own_claims))
 
 
 NOTHING = Declaration()
@@ -68,6 +77,11 @@ def read_declaration(meta: Meta, tags: Iterable[str], policy: Policy) -> Declara
         reader.settings,
         tuple(reader.problems),
     )
+
+
+def term_claims(term: Term, policy: Policy) -> list[Claim]:
+    labels = filter(None, map(policy.label, term.labels))
+    return [Claim(label, TERM_KEY, rule=term.name) for label in labels]
 
 
 @lru_cache(maxsize=4096)
@@ -96,6 +110,8 @@ class _Reader:
             self.read_tags(name, as_list(value))
         elif name in ATTRIBUTES:
             self._read_attribute(name, value)
+        elif name in (TERM_KEY, f"{TERM_KEY}s"):
+            self._read_terms(value)
         elif name == SETTINGS_KEY:
             self._read_settings(value)
         elif meant := _misspelt_key(name):
@@ -160,6 +176,18 @@ class _Reader:
         if kept := tuple(item for item in values if item != ""):
             self.attributes[name] = (*self.attributes.get(name, ()), *kept)
 
+    def _read_terms(self, value: Any) -> None:
+        terms = {term.name.lower(): term for term in self.policy.glossary}
+        for text in map(str, as_list(value) if terms else ()):
+            if term := terms.get(text.strip().lower()):
+                self.claims += term_claims(term, self.policy)
+            else:
+                names = [term.name for term in terms.values()]
+                self._report(
+                    f"`{text}` is not in the policy's glossary.{did_you_mean(text, names)}",
+                    {TERM_KEY: nearest(text, names, cutoff=0)},
+                )
+
     def _read_settings(self, value: Any) -> None:
         if not isinstance(value, Mapping):
             self._report(
@@ -167,13 +195,26 @@ class _Reader:
                 {SETTINGS_KEY: {"propagation": "hierarchy_and_lineage"}},
             )
         for key, setting in lower_keys(value).items():
-            if key in SETTINGS:
+            if key == "propagation":
+                self._read_propagation(str(setting))
+            elif key in SETTINGS:
                 self.settings[key] = setting
             else:
                 self._report(
                     f"`{SETTINGS_KEY}.{key}` is not a setting.{did_you_mean(key, SETTINGS)}",
                     {SETTINGS_KEY: {nearest(key, SETTINGS, cutoff=0): setting}},
                 )
+
+    def _read_propagation(self, text: str) -> None:
+        mode = re.sub(r"[\s-]", "_", text.strip().lower())
+        if mode in PROPAGATIONS:
+            self.settings["propagation"] = mode
+        else:
+            self._report(
+                f"`{text}` is not a `propagation`, so it has no effect. "
+                f"The modes are {', '.join(PROPAGATIONS)}.",
+                {SETTINGS_KEY: {"propagation": nearest(mode, PROPAGATIONS, cutoff=0)}},
+            )
 
     def _report(self, message: str, fix: Meta) -> None:
         self.problems.append(Problem(message, fix))

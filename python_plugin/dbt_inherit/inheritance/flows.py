@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from dbt_inherit.inheritance.graph import ColumnGraph
+from dbt_inherit.inheritance.graph import ColumnGraph, with_stated
+from dbt_inherit.inheritance.routes import Routes
 from dbt_inherit.inheritance.solver import Solver
 from dbt_inherit.model.rows import OldRows, RowSource, Version
 from dbt_inherit.model.shape import ColumnRef
@@ -27,6 +28,9 @@ class Flow(NamedTuple):
     origins: Mapping[ColumnRef, Paths]
     # Every input has a label. Risk needs one input, but Public and Internal need this.
     covered: bool = False
+    routes: frozenset[tuple[ColumnRef, str]] = (
+        frozenset()
+    )  # an origin, and the rule that brought it
 
 
 EMPTY = Flow({})
@@ -41,11 +45,25 @@ def surviving(labels: Iterable[Label], paths: Paths) -> list[Label]:
 class Flows:
     def __init__(self, graph: ColumnGraph, old_rows: OldRows) -> None:
         self.graph = graph
+        self.routes = Routes(graph)
+        # The origins that a column's `declassify` has lowered.
+        self.lowered: dict[ColumnRef, set[ColumnRef]] = {}
+        self._ignored = frozenset(
+            () if graph.policy.follows_ordering else [Transformation.ORDERING]
+        )
         self._old_rows = old_rows
         self._versions: dict[str, Version] = {}
         # What today's SQL alone gives, for the columns where old rows add to it.
         self._by_sql: dict[ColumnRef, Flow] = {}
         self.of: Solver[RowSource, Flow] = Solver(self._needs, self._compute, EMPTY)
+
+    def at(self, ref: ColumnRef) -> Flow:
+        """What the column holds. `of` is what it passes on, which `propagation` can make less."""
+        declaration = self.graph.declaration(ref)
+        flow = self.of(ref)
+        return (
+            self._with_own(ref, flow) if declaration.declares and not declaration.travels else flow
+        )
 
     def added_by_old_rows(self, ref: ColumnRef) -> dict[ColumnRef, Transformation]:
         """The origins that stored rows hold with less protection than today's SQL gives."""
@@ -72,7 +90,7 @@ class Flows:
     def sensitive_labels(self, ref: ColumnRef) -> dict[Label, list[ColumnRef]]:
         """Each sensitive label that the column has, with its origins."""
         found: dict[Label, list[ColumnRef]] = {}
-        for origin, paths in self.of(ref).origins.items():
+        for origin, paths in self.at(ref).origins.items():
             for label in surviving(self._labels(origin), paths):
                 if label.sensitive:
                     found.setdefault(label, []).append(origin)
@@ -81,13 +99,14 @@ class Flows:
     def _version(self, version_id: str) -> Version:
         if version_id not in self._versions:
             ref, inputs = self._old_rows.version(version_id)
-            self._versions[version_id] = Version(
-                self.graph.today(ref),
-                tuple(
-                    (each if isinstance(each, str) else self.graph.today(each), paths)
-                    for each, paths in inputs
-                ),
-            )
+            today = self.graph.today
+            edges: dict[RowSource, Paths] = {}
+            for each, paths in inputs:
+                source = each if isinstance(each, str) else today(each)
+                edges[source] = edges.get(source, frozenset()) | paths
+            if stated := self.graph.stated(today(ref)):
+                edges = with_stated(edges, stated)  # a declaration, and so today's
+            self._versions[version_id] = Version(today(ref), tuple(edges.items()))
         return self._versions[version_id]
 
     def _held(self, ref: ColumnRef) -> tuple[str, ...]:
@@ -100,7 +119,8 @@ class Flows:
     def _needs(self, key: RowSource) -> Iterable[RowSource]:
         if isinstance(key, str):
             return [source for source, _ in self._version(key).inputs]
-        return (*self.graph.edges(key), *self._held(key))
+        related = (each.source for each in self.routes.into(key) if each.brings_everything)
+        return (*self.graph.edges(key), *self._held(key), *related)
 
     def _compute(self, key: RowSource) -> Flow:
         values = self.of.values
@@ -114,7 +134,7 @@ class Flows:
         inputs = [
             (source, values[source], paths) for source, paths in self.graph.edges(key).items()
         ]
-        flow = by_sql = self._declare(key, self._combine(key, inputs))
+        flow = by_sql = self._declare(key, self._with_routes(key, self._combine(key, inputs)))
         for version_id in self._held(key):
             flow = _with_old_rows(flow, values[version_id])
         if flow != by_sql:
@@ -122,7 +142,7 @@ class Flows:
         return flow
 
     def _combine(self, ref: ColumnRef, inputs: list[tuple[ColumnRef, Flow, Paths]]) -> Flow:
-        inputs = [each for each in inputs if net(each[2]) is not Transformation.ORDERING]
+        inputs = [each for each in inputs if net(each[2]) not in self._ignored]
         if not inputs:
             return EMPTY
         if len(inputs) == 1 and inputs[0][2] == COPY:
@@ -130,7 +150,7 @@ class Flows:
         origins: dict[ColumnRef, Paths] = {}
         for source, flow, steps in inputs:
             for origin, paths in flow.origins.items():
-                longer = paths if steps == COPY else _extend(paths, steps, source, ref)
+                longer = paths if steps == COPY else self._extend(paths, steps, source, ref)
                 origins[origin] = origins[origin] | longer if origin in origins else longer
         if not origins:
             return EMPTY
@@ -138,19 +158,61 @@ class Flows:
         return Flow(
             {origin: settle(paths, limit) for origin, paths in origins.items()},
             all(flow.covered and net(steps) in _VOUCHING for _, flow, steps in inputs),
+            frozenset().union(*(flow.routes for _, flow, _ in inputs)),
         )
+
+    def _extend(self, paths: Paths, steps: Paths, source: ColumnRef, target: ColumnRef) -> Paths:
+        via = f"{source.node}.{source.column}>{target.node}"
+        longer = (then(path, each, via) for path in paths for each in steps)
+        return frozenset(path for path in longer if path.transformation not in self._ignored)
+
+    def _with_routes(self, ref: ColumnRef, flow: Flow) -> Flow:
+        for detour in self.routes.into(ref):
+            whole = detour.brings_everything
+            brought = self.of.values[detour.source].origins if whole else {detour.source: COPY}
+            new = {
+                origin: paths
+                for origin, paths in brought.items()
+                if origin != ref
+                and origin not in flow.origins
+                and any(label.sensitive for label in surviving(self._labels(origin), paths))
+            }
+            routes = flow.routes | {(origin, detour.route.name) for origin in new}
+            flow = Flow({**flow.origins, **new}, flow.covered, routes)
+        return flow
 
     def _declare(self, ref: ColumnRef, flow: Flow) -> Flow:
         declaration = self.graph.declaration(ref)
-        if not declaration.is_origin:
-            return flow
+        lowered = self._lowered_by(ref, flow) if declaration.settings else set()
+        if not lowered:
+            return (
+                self._with_own(ref, flow) if declaration.declares and declaration.travels else flow
+            )
+        self.lowered.setdefault(ref, set()).update(lowered)
+        origins = self._with_own(ref, flow).origins
+        return Flow({k: v for k, v in origins.items() if k not in lowered}, True, flow.routes)
+
+    def _lowered_by(self, ref: ColumnRef, flow: Flow) -> set[ColumnRef]:
+        setting = self.graph.declassification(ref)
+        if setting is None or setting.to is None:
+            return set()
+        return {
+            origin
+            for origin in flow.origins
+            if origin != ref
+            and any(label.rank > setting.to.rank for label in self._labels(origin))
+            and not self.graph.refusal(setting, origin)
+        }
+
+    def _with_own(self, ref: ColumnRef, flow: Flow) -> Flow:
         # To label a column that is made of hashes alone does not make it raw again.
         inherited = frozenset(path for paths in flow.origins.values() for path in paths)
         protected = flow.covered and net(inherited) in PROTECTIVE
         own = frozenset(path for path in inherited if path.transformation in PROTECTIVE)
         return Flow(
             {**flow.origins, ref: own if protected else COPY},
-            flow.covered or bool(declaration.claims),
+            flow.covered or bool(self.graph.declaration(ref).claims),
+            flow.routes,
         )
 
 
@@ -164,10 +226,4 @@ def _with_old_rows(flow: Flow, old: Flow) -> Flow:
         if any(path.piece for path in today):
             paths = frozenset(path for path in paths if not path.piece)
         origins[origin] = today | paths
-    return Flow(origins, flow.covered and old.covered)
-
-
-def _extend(paths: Paths, steps: Paths, source: ColumnRef, target: ColumnRef) -> Paths:
-    via = f"{source.node}.{source.column}>{target.node}"
-    longer = (then(path, each, via) for path in paths for each in steps)
-    return frozenset(path for path in longer if path.transformation is not Transformation.ORDERING)
+    return Flow(origins, flow.covered and old.covered, flow.routes | old.routes)

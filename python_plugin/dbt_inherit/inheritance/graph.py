@@ -1,16 +1,29 @@
 """The project as a graph of columns."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import TypeVar
 
-from dbt_inherit.inheritance.declarations import NOTHING, Declaration
+from dbt_inherit.inheritance.declarations import (
+    DECLASSIFY,
+    NOTHING,
+    Claim,
+    Declaration,
+    term_claims,
+)
 from dbt_inherit.inheritance.hierarchy import NodeDeclarations, read_node_declarations
+from dbt_inherit.inheritance.overrides import Declassification, read_declassify
+from dbt_inherit.inheritance.stated import ColumnNames, Stated
 from dbt_inherit.model.lineage import EVERY_COLUMN
 from dbt_inherit.model.project import Project
+from dbt_inherit.model.rows import RowSource
 from dbt_inherit.model.shape import UNLISTED, ColumnRef, Shape
-from dbt_inherit.model.transformation import COPY, Paths
+from dbt_inherit.model.transformation import COPY, UNRECOGNISED, Paths
+from dbt_inherit.policy.filters import Filters, matches_any, passes
 from dbt_inherit.policy.policy import Policy
 
+Source = TypeVar("Source", ColumnRef, RowSource)
 Edges = dict[ColumnRef, Paths]
 
 
@@ -23,6 +36,9 @@ class ColumnGraph:
         self.shape = shape
         self._edges: dict[ColumnRef, Edges] = {}
         self._declarations: dict[str, NodeDeclarations] = {}
+        self._declared: dict[ColumnRef, Declaration] = {}
+        self._declassifications: dict[ColumnRef, Declassification] = {}
+        self.names = ColumnNames(project, shape)
         self._asked: dict[str, set[str]] = defaultdict(set)
 
     def ref(self, node_id: str, name: str) -> ColumnRef:
@@ -53,23 +69,57 @@ class ColumnGraph:
     def edges(self, ref: ColumnRef) -> Edges:
         edges = self._edges.get(ref)
         if edges is None:
-            edges = self._edges[ref] = self._find_edges(ref)
+            edges = self.traced_edges(ref)
+            if stated := self.stated(ref):
+                edges = with_stated(edges, stated)
+            self._edges[ref] = edges
         return edges
 
-    def _find_edges(self, ref: ColumnRef) -> Edges:
+    def traced_edges(self, ref: ColumnRef) -> Edges:
         if ref.node not in self.project.nodes:
             return {}
         shape = self.shape(ref.node)
         if ref.column == EVERY_COLUMN:
             names = (*shape.columns, *([UNLISTED] if shape.table.open else []))
             return {ColumnRef(ref.node, name): COPY for name in names}
-        if self.project.nodes[ref.node].is_leaf:
-            return dict.fromkeys(filter(lambda twin: self._adds(twin, ref), self.twins(ref)), COPY)
         edges: Edges = {}
+        if self.project.nodes[ref.node].is_leaf:
+            edges = {twin: COPY for twin in self.twins(ref) if self._adds(twin, ref)}
         for table, column, paths in shape.inputs_of(ref.column):
             source = self.ref(table, column)
             edges[source] = edges[source] | paths if source in edges else paths
         return edges
+
+    def _named_upstream(self, ref: ColumnRef) -> Stated | None:
+        settings = self.declaration(ref).settings
+        if "upstream" not in settings:
+            return None
+        stated = self.names.read(settings["upstream"])
+        return stated._replace(sources=tuple(self.ref(*each) for each in stated.sources))
+
+    def stated(self, ref: ColumnRef) -> Stated | None:
+        stated = self._named_upstream(ref)
+        if stated is None:
+            return None
+        if cycle := self._way_back(ref, stated.sources):
+            problem = f"It makes a cycle: {' -> '.join(map(self.name, cycle))}."
+            stated = stated._replace(problems=(*stated.problems, problem))
+        return stated
+
+    def _way_back(self, ref: ColumnRef, sources: tuple[ColumnRef, ...]) -> list[ColumnRef]:
+        feeds = dict.fromkeys(sources, ref)
+        pending = list(sources)
+        while pending and ref not in feeds:
+            column = pending.pop()
+            named = self._named_upstream(column)
+            for source in (*self.traced_edges(column), *(named.sources if named else ())):
+                if source not in feeds:
+                    feeds[source] = column
+                    pending.append(source)
+        cycle = [ref, feeds[ref]] if ref in feeds else []
+        while cycle and cycle[-1] != ref:
+            cycle.append(feeds[cycle[-1]])
+        return cycle
 
     def twins(self, ref: ColumnRef) -> list[ColumnRef]:
         """The same column of the same table, under other nodes."""
@@ -93,10 +143,54 @@ class ColumnGraph:
         return found
 
     def declaration(self, ref: ColumnRef) -> Declaration:
+        declaration = self._declared.get(ref)
+        if declaration is None:
+            declaration = self._declared[ref] = self._find_declaration(ref)
+        return declaration
+
+    def _find_declaration(self, ref: ColumnRef) -> Declaration:
         if ref.column == EVERY_COLUMN or ref.node not in self.project.nodes:
             return NOTHING
-        return self.declarations(ref.node).of(ref.column)
+        declaration = self.declarations(ref.node).of(ref.column)
+        for term in self.policy.glossary:
+            if matches_any([self.name(ref)], term.columns):
+                claims = (*declaration.claims, *term_claims(term, self.policy))
+                declaration = replace(declaration, claims=claims, from_table=False)
+        if DECLASSIFY not in declaration.settings:
+            return declaration
+        setting = read_declassify(
+            declaration.settings[DECLASSIFY], ref, self.name(ref), self.policy
+        )
+        self._declassifications[ref] = setting
+        if setting.to is None:
+            return declaration
+        claims = declaration.claims
+        if not self.refusal(setting, ref):
+            lower = Claim(setting.to, "classifications")
+            claims = tuple(lower if c.label.rank > setting.to.rank else c for c in claims)
+        return replace(declaration, claims=(*claims, Claim(setting.to, DECLASSIFY)))
+
+    def declassification(self, ref: ColumnRef) -> Declassification | None:
+        return self._declassifications.get(ref) if self.declaration(ref).settings else None
+
+    def refusal(self, setting: Declassification, origin: ColumnRef) -> str:
+        return setting.refusal(self.name(origin), self.project.stewards(origin), self.policy)
+
+    def passes(self, filters: Filters, ref: ColumnRef) -> bool:
+        return passes(filters, self.project, self.project.nodes[ref.node], ref.column)
 
     def name(self, ref: ColumnRef) -> str:
         node = self.project.nodes.get(ref.node)
         return f"{node.name if node else ref.node}.{ref.column or EVERY_COLUMN}"
+
+
+def with_stated(edges: Mapping[Source, Paths], stated: Stated) -> dict[Source, Paths]:
+    """A person's word replaces a guess, and never what the SQL shows."""
+    kept: dict[Source, Paths] = {
+        source: traced
+        for source, paths in edges.items()
+        if (traced := frozenset(each for each in paths if stated.problems or not each.guessed))
+    }
+    for source in stated.sources:
+        kept[source] = kept.get(source, frozenset()) | {UNRECOGNISED}
+    return kept

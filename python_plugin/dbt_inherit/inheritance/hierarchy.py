@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from dbt_inherit.inheritance.declarations import NOTHING, Declaration, read_declaration
+from dbt_inherit.inheritance.declarations import DECLASSIFY, NOTHING, Declaration, read_declaration
 from dbt_inherit.model.project import Node
 from dbt_inherit.model.shape import Shape
+from dbt_inherit.policy.keys import TERM_KEY
 from dbt_inherit.policy.policy import Policy
 
 
@@ -15,6 +16,7 @@ class NodeDeclarations:
     entries: Mapping[str, Declaration]  # by the name of the YAML entry
     columns: Mapping[str, Declaration]  # by the column's name in the shape
     default: Declaration  # for a column without an entry
+    propagation: str
 
     def of(self, column: str) -> Declaration:
         return self.columns.get(column, self.default)
@@ -40,8 +42,9 @@ def read_node_declarations(node: Node, shape: Shape, policy: Policy) -> NodeDecl
             sensitive = tuple(claim for claim in declaration.claims if claim.label.sensitive)
             declaration = Declaration(sensitive, declaration.attributes)
         own[column] = merged(own[column], declaration) if column in own else declaration
-    columns = {name: _under_table(declaration, table) for name, declaration in own.items()}
-    return NodeDeclarations(table, entries, columns, _under_table(NOTHING, table))
+    mode = table.settings.get("propagation", policy.propagation)
+    columns = {name: _under_table(declaration, table, mode) for name, declaration in own.items()}
+    return NodeDeclarations(table, entries, columns, _under_table(NOTHING, table, mode), mode)
 
 
 def merged(first: Declaration, second: Declaration) -> Declaration:
@@ -56,12 +59,22 @@ def merged(first: Declaration, second: Declaration) -> Declaration:
     )
 
 
-def _under_table(column: Declaration, table: Declaration) -> Declaration:
+def _under_table(column: Declaration, table: Declaration, table_mode: str) -> Declaration:
+    mode = column.settings.get("propagation", table_mode)
+    settings = dict(column.settings)
+    if DECLASSIFY in table.settings:
+        settings.setdefault(DECLASSIFY, table.settings[DECLASSIFY])
     # A table's flags and tags say only that some column is sensitive.
-    spread = [claim for claim in table.claims if claim.key == "sensitivity"]
-    if not spread or any(claim.key == "sensitivity" for claim in column.claims):
-        return column
+    spread = [claim for claim in table.claims if claim.key in ("sensitivity", TERM_KEY)]
+    if "hierarchy" not in table_mode or any(claim.key == "sensitivity" for claim in column.claims):
+        spread = []
     # A column that has a flag or a tag still takes a higher label from its table.
     floor = max((label.rank for label in column.labels), default=float("-inf"))
     claims = tuple(claim for claim in spread if claim.label.rank > floor)
-    return replace(column, claims=column.claims + claims, from_table=not column.claims)
+    return replace(
+        column,
+        claims=column.claims + claims,
+        settings=settings,
+        from_table=bool(claims) and not column.claims,
+        travels="lineage" in mode,
+    )

@@ -1,9 +1,12 @@
 """Adds a node's results to its manifest entry. `artifacts.entries.restored` undoes it."""
 
-from dbt_inherit.artifacts.entries import Entry, meta_of, restored, with_field
+from collections.abc import Sequence
+from typing import Any
+
+from dbt_inherit.artifacts.entries import Entry, meta_of, restored, restored_entry, with_field
 from dbt_inherit.artifacts.manifest import unquoted
 from dbt_inherit.model.project import Kind, Meta
-from dbt_inherit.model.results import ColumnResult, NodeResult
+from dbt_inherit.model.results import ColumnResult, ConsumerResult, NodeResult
 from dbt_inherit.model.stamp import stamped
 from dbt_inherit.outputs.marker import with_marker
 
@@ -24,7 +27,19 @@ def decorated(entry: Meta, result: NodeResult) -> Entry:
         if column.meta:
             key = keys.get(name, name)
             columns[key] = _decorated_column(columns.get(key), column, is_source)
-    return with_field(node, "meta", stamped(meta_of(node), result.meta)) if result.meta else node
+    return _with_additions(node, result.meta, result.tags) if result.meta else node
+
+
+def decorated_consumer(entry: Meta, result: ConsumerResult) -> Entry:
+    plain = restored_entry(entry)
+    return _with_additions(plain, result.meta, ()) if result.meta else plain
+
+
+def _with_additions(entry: Meta, meta: Meta, tags: Sequence[str], **notes: Any) -> Entry:
+    own_tags = entry.get("tags") or []
+    added = [tag for tag in tags if tag not in own_tags]
+    changed = with_field(entry, "meta", stamped(meta_of(entry), meta, tags=added, **notes))
+    return with_field(changed, "tags", [*own_tags, *added]) if added else changed
 
 
 def _decorated_column(entry: Meta | None, column: ColumnResult, is_source: bool) -> Entry:
@@ -35,11 +50,15 @@ def _decorated_column(entry: Meta | None, column: ColumnResult, is_source: bool)
         # An origin reads as its author wrote it.
         additions = {key: value for key, value in additions.items() if key not in declared}
     marker = "" if is_source and not column.inherits else column.marker
-    own_tags = plain.get("tags") or []
-    tags = [tag for tag in column.tags if tag not in own_tags]
-    old_rows = [[*origin, transformation.value] for origin, transformation in column.old_rows]
-    meta = stamped(
-        declared, additions, marker=marker, tags=tags, unlisted=entry is None, old_rows=old_rows
+    description = plain.get("description") or column.description
+    changed = _with_additions(
+        {**plain, "description": with_marker(description, marker)},
+        additions,
+        column.tags,
+        marker=marker,
+        description=bool(column.description),
+        unlisted=entry is None,
+        old_rows=[[*origin, transformation.value] for origin, transformation in column.old_rows],
     )
-    marked = {**plain, "description": with_marker(plain.get("description") or "", marker)}
-    return with_field(with_field(marked, "meta", meta), "tags", sorted([*own_tags, *tags]))
+    # dbt's order of a column's tags varies from run to run.
+    return with_field(changed, "tags", sorted(changed.get("tags") or ()))

@@ -48,10 +48,12 @@ def _coverage(result: Result) -> str:
 
 
 def _findings(result: Result) -> str:
+    accepted = f" The baseline accepts {len(result.accepted):,} more." if result.accepted else ""
     if not result.findings:
-        return "No findings."
+        return f"No {'new ' if accepted else ''}findings.{accepted.replace(' more', '')}"
     severities = Counter(finding.severity for finding in result.findings)
-    return f"Findings: {', '.join(count(severities[each], each.value) for each in Severity)}."
+    counts = ", ".join(count(severities[each], each.value) for each in Severity)
+    return f"Findings: {counts}.{accepted}"
 
 
 def finding_text(finding: Finding, with_fix: bool = True) -> str:

@@ -1,0 +1,94 @@
+"""Sensitive data crosses a boundary of the policy, or is granted to a role that may not have it."""
+
+from collections.abc import Iterator
+
+from dbt_inherit.checks.finding import finding
+from dbt_inherit.inheritance.flows import surviving
+from dbt_inherit.inheritance.outcome import Inheritance
+from dbt_inherit.inheritance.trail import trail_text
+from dbt_inherit.model.project import Node
+from dbt_inherit.model.results import Finding, Severity
+from dbt_inherit.model.shape import ColumnRef
+from dbt_inherit.model.transformation import net
+from dbt_inherit.model.values import as_list, lower_keys
+from dbt_inherit.policy.filters import matches_any
+from dbt_inherit.policy.rules import Boundary
+
+NAME = "forbidden-flow"
+
+
+def forbidden_flow(inheritance: Inheritance, node: Node) -> Iterator[Finding]:
+    graph = inheritance.graph
+    # An ephemeral model holds no rows. The models that read it are checked.
+    if node.is_ephemeral or not graph.shape(node.id).seen:
+        return
+    for boundary in graph.policy.boundaries:
+        for ref in graph.columns_and_unlisted(node.id):
+            if inheritance.column(ref).claims and graph.passes(boundary.within, ref):
+                yield from _crossing(inheritance, boundary, ref)
+    if graph.policy.roles:
+        yield from _grants(inheritance, node)
+
+
+def _crossing(inheritance: Inheritance, boundary: Boundary, ref: ColumnRef) -> Iterator[Finding]:
+    flows, graph = inheritance.flows, inheritance.graph
+    held = inheritance.column(ref).meta["classifications"]
+    crossing = {}
+    for origin, paths in sorted(flows.at(ref).origins.items()):
+        bare = frozenset(path for path in paths if path.transformation not in boundary.allow)
+        labels = [
+            label.name
+            for label in surviving(graph.declaration(origin).labels, bare)
+            if (label.name in boundary.labels if boundary.labels else label.sensitive)
+            and label.name in held
+        ]
+        if labels:
+            crossing[origin] = labels, net(bare)
+    if not crossing:
+        return
+    origin, (labels, kind) = next(iter(crossing.items()))
+    allowed = " or ".join(sorted(boundary.allow))
+    yield finding(
+        NAME,
+        Severity.ERROR,
+        graph.project.nodes[ref.node],
+        ref.column or None,
+        f"`{graph.name(ref)}` would hold {' and '.join(dict.fromkeys(labels))} ({kind}), which "
+        f"`{boundary.name}` forbids there: {trail_text(flows, origin, ref)}. Leave the column out, "
+        f"{f'have it {allowed}, ' if allowed else ''}or declassify it.",
+        rule=boundary.name,
+        cause=", ".join(map(graph.name, crossing)),
+    )
+
+
+def _grants(inheritance: Inheritance, node: Node) -> Iterator[Finding]:
+    graph, policy = inheritance.graph, inheritance.graph.policy
+    grants = lower_keys(node.config.get("grants")).values()
+    for role in sorted({str(role) for roles in grants for role in as_list(roles)}):
+        patterns = [each for each in policy.roles if matches_any([role.strip('"`')], [each])]
+        if not patterns:
+            continue
+        # The longest name is the most particular one.
+        allowed = policy.roles[max(patterns, key=lambda each: ("*" not in each, len(each)))]
+        for ref in graph.columns_and_unlisted(node.id):
+            found = inheritance.column(ref)
+            tier = found.meta.get("access_tier", allowed)
+            if policy.tiers.index(tier) <= policy.tiers.index(allowed):
+                continue
+            rule = next(
+                each.name
+                for each in policy.rules
+                if each.sets.get("access_tier") == tier and each.name in found.meta["policy_rules"]
+            )
+            origin = max(found.origins, key=lambda each: each.sensitive).ref
+            yield finding(
+                NAME,
+                Severity.ERROR,
+                node,
+                ref.column or None,
+                f"`{node.name}` is granted to `{role}`, which may have tier {allowed}, but "
+                f"`{rule}` puts `{graph.name(ref)}` in tier {tier}: "
+                f"{trail_text(inheritance.flows, origin, ref)}. Remove the grant or the column.",
+                rule=rule,
+                cause=f"{role}: {tier}",
+            )
