@@ -74,7 +74,8 @@ async def _whole_body(headers: Headers, receive: Receive) -> Message:
             raise Refusal("body-too-large", f"The body is over {MAX_BODY_BYTES:,} bytes.")
         if not message.get("more_body"):
             # Any web page may post a form or plain text to another site, but not JSON.
-            if headers.get("content-type", "").split(";")[0].strip().lower() != "application/json":
+            media_type = headers.get("content-type", "").split(";")[0].strip().lower()
+            if body and media_type != "application/json":
                 raise Refusal("not-json", "Send the body with `Content-Type: application/json`.")
             return {"type": "http.request", "body": bytes(body)}
     return message

@@ -57,7 +57,7 @@ class ColumnRule(_Strict):
 
 class LineageContext(_Strict):
     transformation_type: OptionalName = Field("", description="Recorded; changes no answer.")
-    rule_application: list[ColumnRule] = Field([], max_length=10_000)
+    rule_application: list[ColumnRule] = Field([])
     sql: str | None = Field(None, min_length=1, description="A query, in place of rules.")
 
 

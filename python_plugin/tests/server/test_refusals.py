@@ -57,6 +57,10 @@ def test_an_oversized_body_even_without_a_length(api):
     assert api.refusal(response).startswith("413 body-too-large")
 
 
+def test_a_wrong_method(api):
+    assert api.refusal(api.client.post("/metadata/column")).startswith("405 wrong-method")
+
+
 def test_a_form_is_refused(api):
     assert api.refusal(api.send(data={"a": "b"})).startswith("415 not-json")
 
