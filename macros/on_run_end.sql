@@ -7,6 +7,10 @@
         "column comments", dbt_inherit.write_comments, write.relation, write.kind, write.comments
       ) %}
     {% endfor %}
+    {% set audit = modules.dbt_inherit.audit_write() %}
+    {% if audit %}
+      {% do modules.dbt_inherit.attempt("write the audit tables", dbt_inherit.write_audit, audit) %}
+    {% endif %}
     {% if results and var("dbt_inherit_native_tags", none) %}
       {% do modules.dbt_inherit.attempt("write native tags", dbt_inherit.tag_built_nodes, results) %}
     {% endif %}

@@ -81,3 +81,16 @@
   {% endfor %}
   {{ return(fields) }}
 {% endmacro %}
+
+{% macro bigquery__audit_dialect() %}
+  {{ return(dbt_inherit.audit_dialect_of("string")) }}
+{% endmacro %}
+
+{# `cast` takes no struct or array, and `format` spells a null as text. #}
+{% macro bigquery__value_as_text(name, type) %}
+  {{ return("if(" ~ name ~ " is null, null, format('%t', " ~ name ~ "))") }}
+{% endmacro %}
+
+{% macro bigquery__hash_of_text(expression) %}
+  {{ return("to_hex(sha256(" ~ expression ~ "))") }}
+{% endmacro %}

@@ -20,3 +20,11 @@
   {% endset %}
   {{ return(run_query(query).rows) }}
 {% endmacro %}
+
+{% macro duckdb__audit_dialect() %}
+  {{ return(dbt_inherit.audit_dialect_of("text")) }}
+{% endmacro %}
+
+{% macro duckdb__hash_of_text(expression) %}
+  {{ return("sha256(" ~ expression ~ ")") }}
+{% endmacro %}

@@ -34,3 +34,12 @@
   {% endset %}
   {{ return(run_query(query).rows) }}
 {% endmacro %}
+
+{# After dbt's own `commit` the driver opens no transaction, so each statement would stand alone. #}
+{% macro postgres__audit_dialect() %}
+  {{ return(dbt_inherit.audit_dialect_of("text", begin="begin")) }}
+{% endmacro %}
+
+{% macro postgres__hash_of_text(expression) %}
+  {{ return("encode(sha256(convert_to(" ~ expression ~ ", 'UTF8')), 'hex')") }}
+{% endmacro %}

@@ -40,3 +40,26 @@
   {% endfor %}
   {% do adapter.commit() %}
 {% endmacro %}
+
+{% macro redshift__audit_dialect() %}
+  {{ return(dbt_inherit.audit_dialect_of("varchar(65535)", literal=dbt_inherit.redshift_split_safe_text)) }}
+{% endmacro %}
+
+{# No literal may end in a backslash when another follows it. See `redshift__write_comments`. #}
+{% macro redshift_split_safe_text(value) %}
+  {% set head = value.rstrip("\\") %}
+  {{ return(dbt_inherit.backslashed_text(head) ~ " || chr(92)" * (value | length - head | length)) }}
+{% endmacro %}
+
+{# Neither a boolean nor a nested value can be cast to text. #}
+{% macro redshift__value_as_text(name, type) %}
+  {% if type | lower == "super" %}
+    {{ return("json_serialize(" ~ name ~ ")") }}
+  {% endif %}
+  {% set value = "cast(" ~ name ~ " as int)" if type | lower == "boolean" else name %}
+  {{ return("cast(" ~ value ~ " as varchar(65535))") }}
+{% endmacro %}
+
+{% macro redshift__hash_of_text(expression) %}
+  {{ return(dbt_inherit.default__hash_of_text(expression)) }}
+{% endmacro %}

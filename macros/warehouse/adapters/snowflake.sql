@@ -101,3 +101,7 @@
 {% macro snowflake_stored_name(name) %}
   {{ return(name[1:-1] | replace('""', '"') if name.startswith('"') else name | upper) }}
 {% endmacro %}
+
+{% macro snowflake__audit_dialect() %}
+  {{ return(dbt_inherit.audit_dialect_of("varchar", "timestamp_ntz")) }}
+{% endmacro %}

@@ -32,3 +32,8 @@
     ) %}
   {% endfor %}
 {% endmacro %}
+
+{# A plain Spark table cannot delete rows. #}
+{% macro spark__audit_dialect() %}
+  {{ return(dbt_inherit.audit_dialect_of("string", options="using delta")) }}
+{% endmacro %}

@@ -17,6 +17,17 @@ class MacroApi:
         run = invocation.current()
         return run.capture(results) if run else []
 
+    def audit_write(self) -> dict[str, Any] | None:
+        """What the audit tables lack, after `capture`."""
+        run = invocation.current()
+        return run.audit_write() if run else None
+
+    def masking_plan(self, relation: Any, parents: list[str], adapter_type: str) -> Any:
+        run = invocation.current() or _start_run(adapter_type)
+        if run is None:
+            return {"problem": "`dbt_inherit_enabled` is false"}
+        return run.masking_plan(relation, parents)
+
     def attempt(self, purpose: str, macro: Callable[..., Any], *arguments: Any) -> bool:
         """Jinja cannot catch an error, so a write that may be refused goes through here."""
 

@@ -32,6 +32,9 @@ class RowKeeper:
         self._described = described
         self.replaced: set[str] = set()  # what they held before does not count
         self.is_deferred: Callable[[Node], bool] = lambda node: False
+        # What the audit table says. Nothing, in a command that must not connect.
+        self.audited: Callable[[Node, Versions], RowRecord | None] = lambda node, into: None
+        self.exists: Callable[[Node], bool] = lambda node: True
         self.cloned: set[str] = set()
         self._borrowed: dict[str, RowRecord] = {}
 
@@ -51,8 +54,17 @@ class RowKeeper:
             record = record._replace(columns=kept)
         return record
 
-    def _own_or_state(self, node: Node) -> RowRecord | None:
+    def _own_or_audited(self, node: Node) -> RowRecord | None:
         own = self._memory.recall_rows(node)
+        audited = self.audited(node, self._versions)
+        # Another machine has changed what the table holds, or our cache is gone.
+        if audited and (own is None or audited.built_at > own.built_at) and self.exists(node):
+            self._memory.remember_rows(node, audited)
+            return audited
+        return own
+
+    def _own_or_state(self, node: Node) -> RowRecord | None:
+        own = self._own_or_audited(node)
         relation = self._state.relation(node.id) if self._state else None
         if self._state is None or relation is None:
             return own

@@ -13,7 +13,9 @@ from dbt.artifacts.schemas.run import RunResult
 from dbt_common.exceptions import DbtRuntimeError
 
 from dbt_inherit.host import log
+from dbt_inherit.host.audit import Audit, covers_project, defined_nodes
 from dbt_inherit.host.comments import comment_writes
+from dbt_inherit.host.masking import Masking, MaskingPlan
 from dbt_inherit.host.publishing import publish_graph, publish_manifest
 from dbt_inherit.host.settings import Settings, read_settings
 from dbt_inherit.host.warehouse import Warehouse
@@ -55,6 +57,7 @@ class Run:
         self._blocked = False
         self._bracketed = False
         self._written: Result | None = None
+        self._audit: Audit | None = None
         self.settings = Settings()
         with self._guarded():
             self._read_settings()
@@ -108,6 +111,9 @@ class Run:
             self._publish_graph()
             if self._active and getattr(self._args, "introspect", True):
                 whole_project = not (task.selection_arg or getattr(self._args, "selector", None))
+                if self.settings.audit:
+                    self._audit = Audit(self._workspace, self.warehouse, self._builds)
+                    self._workspace.consult(self._audit.rows_of)
                 self._workspace.connect(selected, whole_project)
 
     def model_compiled(self, live: Any) -> None:
@@ -141,6 +147,21 @@ class Run:
         if self._enforcing and self._broken and not (self._bracketed or self._blocked):
             raise DbtRuntimeError("\n".join(self._faults))  # no other way is left to fail the run
         return []
+
+    def audit_write(self) -> dict[str, Any] | None:
+        audit, built = self._audit, self._built
+        if audit is None or built is None or self._broken or not self._builds:
+            return None
+        defined = defined_nodes(self.manifest) if covers_project(self._args) else None
+        # The trail's troubles are no reason to withhold the tags or to shut the gate.
+        return self.warehouse.attempt("write the audit tables", lambda: audit.write(built, defined))
+
+    def masking_plan(self, relation: Any, parents: list[str]) -> MaskingPlan:
+        if not self._broken:
+            with self._guarded():
+                masking = Masking(self._workspace, self.warehouse, self.manifest, self._args)
+                return masking.plan(relation, parents)
+        return MaskingPlan(problem=" ".join(["the plugin has stopped.", *self._faults]).rstrip("."))
 
     def _built_nodes(self, results: list[Any]) -> dict[str, Any]:
         nodes = self._workspace.project.nodes
@@ -254,7 +275,7 @@ class Run:
         with self._guarded():
             result = self._workspace.result()
             self._publish_graph()  # `run-operation` has no other moment
-            publish_manifest(writable, self.manifest, result.nodes.values())
+            publish_manifest(writable, self.manifest, result)
             if self._args.which == "generate":
                 show_markers(self._workspace.target / "index.html")
             if result is not self._written:

@@ -11,6 +11,7 @@ class Settings:
     enabled: bool = True
     enforce: bool = False
     comments: bool = True
+    audit: bool = True
     write_yml: bool = False
 
 

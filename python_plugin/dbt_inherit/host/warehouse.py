@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
 from dbt_inherit.artifacts.catalog import inventory_of
@@ -73,6 +74,10 @@ class Warehouse:
             database or None, schema, identifier, quote_policy=policy
         )
 
+    def describe_at(self, node: Node, at: Relation) -> Described | None:
+        """The node's relation in another environment."""
+        return self._describe_schema([replace(node, relation=at)], at).get(node.id)
+
     def describe(self, nodes: Iterable[Node]) -> dict[str, Described]:
         """One query for each schema. A relation that is missing or hidden is left out."""
         described: dict[str, Described] = {}
@@ -95,8 +100,10 @@ class Warehouse:
         )
         return Described(inventory_of((c.name, str(c.dtype)) for c in columns)) if columns else None
 
-    def _describe_schema(self, nodes: list[Node]) -> dict[str, Described]:
-        relations = [self.relation(node) for node in nodes]
+    def _describe_schema(
+        self, nodes: list[Node], at: Relation | None = None
+    ) -> dict[str, Described]:
+        relations = [self.relation(node, at) for node in nodes]
         rows = self.attempt(
             f"read the columns in schema {nodes[0].relation.schema}",
             lambda: self.macro("read_columns", relations=relations),

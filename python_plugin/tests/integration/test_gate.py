@@ -14,6 +14,8 @@ def test_new_column_blocks_the_models_that_copy_it(tmp_path):
     statuses = shop.statuses()
     assert [statuses[each] for each in ("stg", "mart", "ids")] == ["error", "skipped", "success"]
     assert shop.sql("select table_name from information_schema.tables order by 1") == [
+        ("dbt_inherit_audit",),
+        ("dbt_inherit_columns",),
         ("ids",),
         ("people",),
     ]
@@ -76,7 +78,7 @@ def test_mismatched_versions(tmp_path):
 
 @pytest.mark.parametrize(
     "place",
-    [("dbt_inherit.lineage.query", "trace_query"), ("dbt_inherit.engine.analysis", "roll_up")],
+    [("dbt_inherit.lineage.query", "trace_query"), ("dbt_inherit.inheritance.outcome", "inherit")],
 )
 def test_our_own_fault_is_never_a_clean_result(tmp_path, place):
     shop = create_shop(tmp_path)

@@ -30,9 +30,9 @@ def _fail(message):
 
 
 def _returning(macro):
-    def call(*args):
+    def call(*args, **named):
         try:
-            return macro(*args)
+            return macro(*args, **named)
         except MacroReturn as returned:
             return returned.value
 
@@ -65,6 +65,7 @@ class StandIn:
             "dbt_inherit": self.macros,
             "adapter": SimpleNamespace(**adapter),
             "target": {"database": "db", "type": warehouse},
+            "dbt": {"type_string": lambda: "string"},
             "modules": {"re": re},
             "exceptions": {"raise_compiler_error": _fail},
             "return": _return,

@@ -1,0 +1,68 @@
+"""The layout of the audit tables. Every later release must still open version 1."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+FORMAT_VERSION = 1
+Row = dict[str, Any]  # by field. Empty text is stored as null.
+
+PLACE_FIELDS = ("node_id", "node_name", "relation_name", "column_name")
+_WHY = ("sensitivity", "transformation", "origin", "rule", "exception", "approved_by")
+LABEL_FIELDS = ("labels", *_WHY, "meta")
+ROWS_FIELDS = ("built_from", "built_through", "built_at")
+_TYPES = {"changed_at": "timestamp", "revision": "integer", "format_version": "integer"}
+
+# BigQuery and Snowflake refuse a statement of more than a megabyte, and escaping adds to it.
+_BATCH_ROWS = 500
+_BATCH_CHARACTERS = 200_000
+
+
+class AuditTable(NamedTuple):
+    name: str
+    fields: tuple[str, ...]
+
+    @property
+    def types(self) -> dict[str, str]:
+        return {name: _TYPES.get(name, "text") for name in self.fields}
+
+    @property
+    def read_fields(self) -> list[str]:
+        """Not the time, which each driver gives back in its own way."""
+        return [name for name in self.fields if name != "changed_at"]
+
+    def parsed(self, values: Sequence[Any]) -> Row:
+        return {
+            name: int(value or 0) if name in _TYPES else str(value or "")
+            for name, value in zip(self.read_fields, values, strict=True)
+        }
+
+    def batches(self, rows: Iterable[Mapping[str, Any]]) -> list[list[list[Any]]]:
+        return list(batched([row[name] for name in self.fields] for row in rows))
+
+
+_STAMP = ("changed_at", "invocation_id", "project_name")
+COLUMNS = AuditTable(
+    "dbt_inherit_columns",
+    (*_STAMP, *PLACE_FIELDS, *LABEL_FIELDS, *ROWS_FIELDS, "column_key", "format_version"),
+)
+TRAIL = AuditTable(
+    "dbt_inherit_audit",
+    (
+        *(*_STAMP, *PLACE_FIELDS, "revision", "change_type", "labels_before", "labels_after"),
+        *(*_WHY, "meta_before", "meta_after", "format_version"),
+    ),
+)
+
+
+def batched(items: Iterable[Any]) -> Iterator[list[Any]]:
+    batch: list[Any] = []
+    size = 0
+    for item in items:
+        length = len(str(item))
+        if batch and (len(batch) == _BATCH_ROWS or size + length > _BATCH_CHARACTERS):
+            yield batch
+            batch, size = [], 0
+        batch.append(item)
+        size += length
+    if batch:
+        yield batch
