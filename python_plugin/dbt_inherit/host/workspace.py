@@ -1,14 +1,16 @@
 """The engine, wired to one dbt invocation. Any of this may raise: `Run` decides what follows."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from dbt_inherit.artifacts.manifest import TABLE_PREFIXES, read_project
+from dbt_inherit.artifacts.consumers import CONSUMER_SECTIONS
+from dbt_inherit.artifacts.manifest import read_project
 from dbt_inherit.engine.analysis import Analysis
 from dbt_inherit.engine.memory import Memory
 from dbt_inherit.engine.recipes import Recipes
 from dbt_inherit.engine.relations import is_external
+from dbt_inherit.engine.rows import RowRecord, Versions
 from dbt_inherit.engine.state import State
 from dbt_inherit.engine.traces import Traces
 from dbt_inherit.host.evidence import LiveEvidence
@@ -42,6 +44,7 @@ class Workspace:
             self.project, self._memory, recipes, self._state, self.evidence.described
         )
         self._rows.is_deferred = self._is_deferred
+        self._rows.exists = lambda node: self._existing(node) is not None
         self._selected: set[str] = set()
         self._in_scope: set[str] = set()
         self._result: Result | None = None
@@ -68,7 +71,10 @@ class Workspace:
         nodes = self.project.nodes
         self._selected = set(selected) & nodes.keys()
         self._in_scope = _with_ancestors(self.project, self._selected)
-        self.evidence.compilable = self._in_scope - self._selected
+        self.evidence.compilable = self._in_scope
+        self.evidence.selected = self._selected
+        if self._args.which not in ("generate", "clone"):
+            self._rows.replaced |= {each for each in self._selected if not nodes[each].keeps_rows}
         self.evidence.inspectable = {
             node.id
             for node in nodes.values()
@@ -80,19 +86,42 @@ class Workspace:
         }
         self.analysis = self._new_analysis()
 
+    def consult(self, audited: Callable[[Node, Versions], RowRecord | None]) -> None:
+        """Adds the audit table to what is known of stored rows. Call it before `connect`."""
+        self._rows.audited = audited
+
+    def stored_rows(self, node: Node) -> RowRecord | None:
+        return self._memory.recall_rows(node)
+
+    def reinspect(self, nodes: Iterable[Node]) -> None:
+        """For relations whose columns only the warehouse can list, once they are built."""
+        self.evidence.inspect(nodes)
+        self.analysis = self._new_analysis()
+
     def take_sql(self, live: Any, late: bool = False) -> bool:
         """False when the node was seen before, as each batch of a microbatch model is."""
         if self.evidence.is_fresh(live.unique_id):
             return False
         inlined = [self._manifest.nodes[cte.id] for cte in live.extra_ctes]
         new = [each for each in (*inlined, live) if not self.evidence.is_fresh(each.unique_id)]
+        # A hard-coded name or a route of the policy can have a node traced ahead of its turn.
+        early = [
+            self.project.nodes[e.unique_id]
+            for e in new
+            if e.unique_id in self.analysis.tracing.shapes
+        ]
+        assumed = self._sql_of(early)
         for each in new:
             self.evidence.take_sql(each)
         if not late and self._starts_afresh(self.project.nodes[live.unique_id]):
             self._rows.replaced.add(live.unique_id)
-        if any(each.unique_id in self.analysis.tracing.shapes for each in new):
+        has_old_rows = any(self.analysis.history.held(node.id) for node in early)
+        if has_old_rows or assumed != self._sql_of(early):
             self.analysis = self._new_analysis()
         return True
+
+    def _sql_of(self, nodes: list[Node]) -> list[str | None]:
+        return [found and found.sql for found in map(self.evidence.compiled, nodes)]
 
     def _starts_afresh(self, node: Node) -> bool:
         """`compile` shows what a build would give. `docs generate` shows what is there."""
@@ -131,9 +160,6 @@ class Workspace:
             self._rows.cloned, built = built, set()
         if self._args.which != "compile":
             self._rows.replaced &= whole
-        # A skipped model's `run_query` calls were meant to be skipped too.
-        skipped = {each for each in self._selected if not self.evidence.runs_queries(nodes[each])}
-        self.evidence.compilable |= skipped
         known = {each for each, found in self.evidence.described.items() if found}
         wanted = (self.evidence.inspectable - known) | built
         self.evidence.inspect(nodes[each] for each in sorted(wanted))
@@ -162,14 +188,20 @@ class Workspace:
 
 
 def _read_live_project(manifest: Any) -> Project:
-    def entries(section: Any) -> dict[str, Any]:
-        return {
-            key: node.to_dict(omit_none=False)
-            for key, node in section.items()
-            if key.startswith((*TABLE_PREFIXES, "group."))
+    def entry(node: Any) -> dict[str, Any]:
+        if node.resource_type != "test":
+            return dict(node.to_dict(omit_none=False))
+        # Tests are many, and little of each is read.
+        metadata = getattr(node, "test_metadata", None)
+        fields = {
+            name: getattr(node, name, None) for name in ("name", "column_name", "attached_node")
         }
+        return {**fields, "test_metadata": metadata and vars(metadata)}
 
-    sections = {name: entries(getattr(manifest, name)) for name in ("nodes", "sources", "groups")}
+    sections = {
+        name: {key: entry(node) for key, node in getattr(manifest, name).items()}
+        for name in ("nodes", "sources", "groups", *CONSUMER_SECTIONS)
+    }
     return read_project({"metadata": vars(manifest.metadata), **sections})
 
 
