@@ -1,7 +1,8 @@
 """The options with which every command is told where the project is."""
 
 import os
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -19,6 +20,7 @@ from dbt_inherit.outputs.files import write_atomically
 from dbt_inherit.policy.loader import load_project_policy
 
 PATH = click.Path(path_type=Path)
+_MANY_NODES = 200
 _PROJECT_FILE = "dbt_project.yml"
 
 
@@ -77,9 +79,17 @@ class Inputs:
                 return
 
 
+def _with_progress(node_ids: list[str]) -> Iterator[str]:
+    if len(node_ids) < _MANY_NODES or not sys.stderr.isatty():
+        yield from node_ids
+        return
+    with click.progressbar(node_ids, label="Tracing", file=sys.stderr) as shown:
+        yield from shown
+
+
 def result_of(analysis: Analysis) -> Result:
     """A model that we failed on is listed as unknown, and the command then ends with exit 2."""
-    result = analysis.result()
+    result = analysis.result(_with_progress)
     if faults := analysis.tracing.faults:
 
         @click.get_current_context().call_on_close
@@ -105,6 +115,12 @@ def reads_project(command: Callable[..., None]) -> Callable[..., None]:
 
 
 output_option = click.option("--output", type=PATH, help="Write here, not to standard output.")
+
+
+def format_option(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """The first is the default."""
+    choice = click.Choice(names, case_sensitive=False)
+    return click.option("--format", "format_", type=choice, default=names[0], show_default=True)
 
 
 def emit(text: str, output: Path | None) -> None:

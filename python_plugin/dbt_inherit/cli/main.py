@@ -7,12 +7,18 @@ from typing import Any
 import click
 
 from dbt_inherit.cli.check import check
+from dbt_inherit.cli.diff import diff
+from dbt_inherit.cli.explain import explain
 from dbt_inherit.cli.export import export
+from dbt_inherit.cli.impact import impact
 from dbt_inherit.cli.init import init
 from dbt_inherit.cli.notify import notify
 from dbt_inherit.cli.preview import preview
+from dbt_inherit.cli.report import report
 from dbt_inherit.cli.serve import serve
+from dbt_inherit.cli.suggest import suggest
 from dbt_inherit.cli.sync import sync
+from dbt_inherit.cli.verify import verify
 from dbt_inherit.model.errors import InputError
 from dbt_inherit.version import __version__
 
@@ -38,5 +44,5 @@ def main() -> None:
     """Tag a dbt source column once, and every column made from it inherits the tag."""
 
 
-for command in (check, export, init, notify, preview, serve, sync):
+for command in (check, diff, explain, export, impact, init, notify, preview, report, serve, suggest, sync, verify):
     main.add_command(command)

@@ -1,5 +1,7 @@
 """One project, analysed as far as it is asked."""
 
+from collections.abc import Callable, Iterable
+
 from dbt_inherit.checks.inspector import Inspector
 from dbt_inherit.engine.rows import History
 from dbt_inherit.engine.traces import Traces
@@ -28,13 +30,13 @@ class Analysis:
         self.tracing = Tracing(project, evidence, traces, history)
         self.graph = ColumnGraph(project, policy, self.tracing.shape)
         self.flows = Flows(self.graph, history)
-        self._inheritance = Inheritance(self.flows)
-        self._inspector = Inspector(self._inheritance)
+        self.inheritance = Inheritance(self.flows)
+        self._inspector = Inspector(self.inheritance)
 
-    def result(self) -> Result:
+    def result(self, progress: Callable[[list[str]], Iterable[str]] = iter) -> Result:
         node_ids = sorted(self.project.nodes)
         # An open node gains the columns that others ask of it, so every column is visited first.
-        for node_id in node_ids:
+        for node_id in progress(node_ids):
             for ref in self.graph.columns(node_id):
                 self.flows.of(ref)
         findings, accepted = self._inspector.findings(node_ids)
@@ -45,7 +47,7 @@ class Analysis:
             findings=tuple(findings),
             accepted=tuple(accepted),
             consumers={
-                key: self._inheritance.consumer(consumer)
+                key: self.inheritance.consumer(consumer)
                 for key, consumer in sorted(self.project.consumers.items())
             },
             overrides=tuple(
@@ -58,7 +60,7 @@ class Analysis:
 
     def node(self, node_id: str) -> NodeResult:
         shape = self.tracing.shape(node_id)
-        table = self._inheritance.table(node_id)
+        table = self.inheritance.table(node_id)
         return NodeResult(
             node=self.project.nodes[node_id],
             coverage=shape.coverage,
@@ -73,7 +75,7 @@ class Analysis:
         )
 
     def _column(self, ref: ColumnRef, seen: bool) -> ColumnResult:
-        inherited = self._inheritance.column(ref)
+        inherited = self.inheritance.column(ref)
         edges = self.graph.edges(ref) if seen else {}
         return ColumnResult(
             name=ref.column,

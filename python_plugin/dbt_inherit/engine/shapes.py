@@ -25,7 +25,8 @@ def leaf_shape(node: Node, inventory: Inventory | None) -> Shape:
     if is_open:
         known += _listed_beyond(node, [name for name, _ in known])
     columns = [TracedColumn(name, (), type_) for name, type_ in known]
-    return Shape(Table(node.id, tuple(known), is_open), _by_listed_name(node, columns))
+    gaps = ("its real columns are not known, so only the listed ones are checked",) * is_open
+    return Shape(Table(node.id, tuple(known), is_open), _by_listed_name(node, columns), gaps=gaps)
 
 
 def model_shape(

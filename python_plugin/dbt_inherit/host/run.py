@@ -65,8 +65,13 @@ class Run:
                 raise InputError(_unsupported(moved_seams))
 
     def _read_settings(self) -> None:
-        self.settings, problems = read_settings(self.warehouse.macro("settings"))
-        package = self._adapter.config.load_dependencies()["dbt_inherit"].version
+        config = self._adapter.config
+        self.settings, problems = read_settings(
+            self.warehouse.macro("settings"),
+            {**config.vars.to_dict(), **config.cli_vars},
+            config.project_name,
+        )
+        package = config.load_dependencies()["dbt_inherit"].version
         if str(package) != __version__:
             problems.append(
                 f"The dbt package is version {package} and the Python plugin is {__version__}. "
@@ -177,10 +182,9 @@ class Run:
     def _conclude(self, results: list[Any]) -> set[str]:
         workspace = self._workspace
         built = self._built_nodes(results)
-        for node_id, each in built.items():
-            if getattr(each.node, "compiled_code", None) and workspace.take_sql(
-                each.node, late=True
-            ):
+        for node_id, each in built.items() if self._args.which != "clone" else ():
+            was_compiled = getattr(each.node, "compiled_code", None)
+            if was_compiled and workspace.take_sql(each.node, late=True):
                 self._fault(_unsupported([f"the compilation of {node_id.partition('.')[0]}s"]))
         self._built = set(built)
         whole = {node_id for node_id, each in built.items() if each.status == RunStatus.Success}

@@ -1,9 +1,13 @@
 """The vars that say what one run does."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 
+from dbt_inherit.model.errors import did_you_mean
 from dbt_inherit.model.project import Meta
 from dbt_inherit.model.values import as_flag
+
+_PREFIX = "dbt_inherit_"
 
 
 @dataclass(frozen=True)
@@ -15,11 +19,22 @@ class Settings:
     write_yml: bool = False
 
 
-def read_settings(values: Meta) -> tuple[Settings, list[str]]:
+def read_settings(values: Meta, project_vars: Meta, project: str) -> tuple[Settings, list[str]]:
     """Also returns what was wrong. A gate that may have been asked for is shut."""
-    flags, problems = {}, []
+    # dbt hides from a package the vars that stand under the project's name. They mean us too.
+    scoped = project_vars.get(project)
+    scoped = scoped if isinstance(scoped, Mapping) else {}
+    known = [_PREFIX + name for name in (*(each.name for each in fields(Settings)), "native_tags")]
+    problems = [
+        f"The var `{name}` has no effect.{did_you_mean(name, known)}"
+        for name in map(str, (*project_vars, *scoped))
+        if name.lower().startswith(_PREFIX) and name not in known
+    ]
+    flags = {}
     for setting in fields(Settings):
         value = values.get(setting.name)
+        if value is None:
+            value = scoped.get(_PREFIX + setting.name)
         flag = setting.default if value in (None, "") else as_flag(value)
         if flag is None:
             problems.append(

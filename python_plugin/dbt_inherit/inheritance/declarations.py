@@ -102,11 +102,11 @@ class _Reader:
 
     def read(self, key: str, value: Any) -> None:
         name = key.strip().lower()
-        if name in LABEL_KEYS:
+        if name == "sensitivity":
             self._read_labels(name, value)
         elif name in FLAGS:
             self._read_flag(key, name, value)
-        elif name in ("tags", "classifiers"):
+        elif name in ("tags", "classifiers", "classifications"):
             self.read_tags(name, as_list(value))
         elif name in ATTRIBUTES:
             self._read_attribute(name, value)

@@ -36,6 +36,7 @@ class Place(NamedTuple):
     origins: Mapping[ColumnRef, Arrival]
     obligations: Mapping[str, tuple[str, ...]]
     inputs: tuple[ColumnRef, ...]
+    steps: object = None  # differs between two results when it is made in another way
 
 
 @dataclass(frozen=True)
@@ -51,11 +52,18 @@ class Snapshot:
 
     def guessed(self) -> set[ColumnRef]:
         """The places that an unseen node feeds, whose origins are only a safe guess."""
+        unseen = self.unseen
+        places = self.places.items() if unseen else ()
+        return self.fed_by(
+            [ref for ref, at in places if any(each.node in unseen for each in at.inputs)]
+        )
+
+    def fed_by(self, waiting: list[ColumnRef]) -> set[ColumnRef]:
+        """These places, and every place that is made from one of them."""
         readers: dict[ColumnRef, list[ColumnRef]] = {}
-        for ref, place in self.places.items() if self.unseen else ():
+        for ref, place in self.places.items() if waiting else ():
             for source in place.inputs:
                 readers.setdefault(source, []).append(ref)
-        waiting = [ref for key, refs in readers.items() if key.node in self.unseen for ref in refs]
         found = set()
         while waiting:
             if (ref := waiting.pop()) not in found:
@@ -109,6 +117,7 @@ def _column(name: str, column: Meta, node: Meta) -> Place:
         origins,
         _obligations([column["meta"]]),
         tuple(map(_ref, column["inputs"])),
+        column["inputs"],
     )
 
 
@@ -128,6 +137,7 @@ def _consumer(key: str, consumer: Meta, places: Mapping[ColumnRef, Place]) -> Pl
         origins,
         _obligations([consumer["meta"], *(place.obligations for place in read)]),
         tuple(ColumnRef(node_id, _EVERY_COLUMN) for node_id in consumer["reads"]),
+        consumer["reads"],
     )
 
 

@@ -44,6 +44,8 @@ def _coverage(result: Result) -> str:
     )
     if unseen:
         line += f" Could not see {count(unseen, 'model')}, not compiled: run `dbt compile`."
+    if unread := sum(bool(node.gaps) for node in result.nodes.values() if node.node.is_leaf):
+        line += f" Could not inspect {count(unread, 'source')}: only listed columns were checked."
     return line
 
 

@@ -74,3 +74,8 @@ def test_our_own_fault_never_exits_0(tmp_path, monkeypatch):
     assert code == 2
     assert "unknown-lineage" in output
     assert "failed on model.shop.m" in output
+
+
+def test_check_says_when_a_source_was_not_inspected(tmp_path):
+    arguments = shop(inspected=False, ssn=PII).save(tmp_path)
+    assert "Could not inspect 1 source" in run_cli("check", *arguments).output

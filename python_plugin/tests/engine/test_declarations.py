@@ -20,7 +20,7 @@ def copy_of(declared, **options):
         ({"sensitivity": "low"}, ["Internal"], "low"),
         ({"sensitivity": "Medium"}, ["Confidential"], "Medium"),
         ({"sensitivity": "high"}, ["Restricted"], "high"),
-        ({"classifications": ["pii"]}, ["PII"], "PII"),
+        ({"classifications": ["pii", "finance"]}, ["PII"], "PII"),
         ({"tags": ["PII", "nightly"]}, ["PII"], "PII"),
         ({"classifiers": ["pii.email"]}, ["PII"], "PII"),
         ({"classifiers": "pci.pan"}, ["PCI"], "PCI"),

@@ -86,3 +86,9 @@ def test_our_own_fault_is_never_a_clean_result(tmp_path, place):
     written = shop.root / "target/dbt_inherit.json"
     assert not written.exists() or shop.result("mart")["lineage"] == "unknown"
     shop.dbt("build", vars=ENFORCE, entry=(with_fault, *place), expect=1)
+
+
+def test_var_under_the_projects_name_counts_and_a_misspelt_one_is_reported(tmp_path):
+    shop = create_shop(tmp_path, setup=NEW_COLUMN, vars={"shop": ENFORCE, "dbt_inherit_coments": 0})
+    assert "Did you mean `dbt_inherit_comments`?" in shop.dbt("run", expect=1).output
+    assert shop.statuses()["stg"] == "error"

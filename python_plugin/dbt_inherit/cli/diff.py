@@ -1,0 +1,27 @@
+"""`dbt-inherit diff`"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from dbt_inherit.cli.inputs import Inputs, emit, format_option, output_option, reads_project
+from dbt_inherit.cli.state import before_and_after, state_option
+from dbt_inherit.outputs import diff as diffs
+
+_FORMATS = {"text": diffs.render_text, "markdown": diffs.render_markdown, "json": diffs.render_json}
+
+
+@click.command()
+@state_option
+@format_option(*_FORMATS)
+@output_option
+@click.option("--fail-on-exposure", is_flag=True, help="Exit 1 if data is newly exposed.")
+@reads_project
+def diff(
+    inputs: Inputs, state: Path, format_: str, output: Path | None, fail_on_exposure: bool
+) -> None:
+    """Show what a change does to sensitive data."""
+    found = diffs.diff(*before_and_after(inputs, inputs.analyse(), state))
+    emit(_FORMATS[format_](found), output)
+    sys.exit(1 if fail_on_exposure and found.exposures else 0)

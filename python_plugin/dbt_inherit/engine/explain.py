@@ -1,0 +1,187 @@
+"""Says why a column has its tags, or why it has none."""
+
+from functools import cache
+
+from dbt_inherit.engine.analysis import Analysis
+from dbt_inherit.engine.impact import holdings
+from dbt_inherit.inheritance.trail import trail
+from dbt_inherit.model.answers import ColumnExplanation, Step, TableExplanation, Trail
+from dbt_inherit.model.results import Link, Origin, Result
+from dbt_inherit.model.shape import ColumnRef
+from dbt_inherit.model.transformation import Transformation, net
+
+_T = Transformation
+_RULES = {
+    _T.IDENTITY: "a copy",
+    _T.DERIVED: "a value made from it",
+    _T.DECRYPTED: "a decryption",
+    _T.UNKNOWN: "a step that cannot be traced",
+    _T.MASKED: "a mask",
+    _T.ENCRYPTED: "an encryption",
+    _T.HASHED: "a hash, still linkable to a person,",
+    _T.AGGREGATED: "a statistic, which over one row is the value,",
+    _T.CONDITIONAL: "a condition on it",
+    _T.TALLIED: "a tally of a condition",
+    _T.COUNTED: "a count or null test",
+    _T.ORDERING: "a sort or partition key",
+}
+_MOST_NAMED = 8
+
+
+def explain_table(analysis: Analysis, result: Result, node_id: str) -> TableExplanation:
+    node = result.nodes[node_id]
+    return TableExplanation(
+        node_id,
+        node.node.name,
+        node.seen,
+        node.coverage.value,
+        list(node.gaps),
+        node.meta,
+        list(holdings(analysis, node_id, lambda label: label.sensitive)),
+    )
+
+
+def explain_column(analysis: Analysis, result: Result, ref: ColumnRef) -> ColumnExplanation:
+    explainer = _Explainer(analysis, result)
+    node = result.nodes[ref.node]
+    column = node.columns[ref.column]
+    return ColumnExplanation(
+        ref.node,
+        ref.column,
+        analysis.graph.name(ref),
+        node.seen,
+        column.sensitive,
+        column.meta,
+        [explainer.trail(origin, ref) for origin in column.origins],
+        explainer.reasons(ref, column.sensitive),
+    )
+
+
+class _Explainer:
+    def __init__(self, analysis: Analysis, result: Result) -> None:
+        self._analysis = analysis
+        self._result = result
+        self._graph = analysis.graph
+        self._flows = analysis.flows
+        self._sql = cache(self._find_sql)
+
+    def trail(self, origin: Origin, target: ColumnRef) -> Trail:
+        node = self._graph.project.nodes[origin.ref.node]
+        links = trail(self._flows, origin.ref, target) if origin.ref != target else []
+        before = [origin.ref, *(link.source for link in links)]
+        return Trail(
+            origin.name,
+            node.yaml_file or node.file,
+            list(dict.fromkeys(each.name for each in self._graph.declaration(origin.ref).labels)),
+            list(origin.labels),
+            origin.transformation,
+            [self._step(origin.ref, *pair) for pair in zip(before, links, strict=False)],
+        )
+
+    def _step(self, origin: ColumnRef, source: ColumnRef, link: Link) -> Step:
+        ref, kind = link
+        node = self._graph.project.nodes[ref.node]
+        stated = self._graph.stated(ref)
+        is_old = origin in self._flows.added_by_old_rows(ref)
+        how = _RULES[kind]
+        if is_old:
+            how = "a row stored by earlier SQL"
+        elif stated and source in stated.sources:
+            how = "lineage stated with `upstream`"
+        elif source not in self._graph.edges(ref):
+            how = "a route of the policy"
+        elif node.is_leaf:
+            how = "another node for the same table"
+        elif kind is _T.UNKNOWN:
+            how += f" ({'; '.join(self._graph.shape(ref.node).gaps)})"
+        held = self._flows.sensitive_labels(ref)
+        column = self._result.nodes[ref.node].columns.get(ref.column)
+        origins = {each.ref: each for each in column.origins} if column else {}
+        labels = (
+            origins[origin].labels
+            if origin in origins
+            else [label.name for label in held if origin in held[label]]
+        )
+        rules = column.meta.get("policy_rules", []) if column else []
+        rule = f"{how} keeps {' and '.join(labels) or 'no label'}"
+        return Step(
+            self._graph.name(ref), kind, [] if is_old else self._sql(ref), rule, rules, node.file
+        )
+
+    def _find_sql(self, ref: ColumnRef) -> list[str]:
+        from dbt_inherit.lineage.column_sql import column_sql
+
+        node = self._graph.project.nodes[ref.node]
+        compiled = None if node.is_leaf else self._analysis.evidence.compiled(node)
+        if compiled is None or node.language != "sql":
+            return []
+        return column_sql(compiled.sql, self._graph.project.dialect, ref.column)
+
+    def reasons(self, ref: ColumnRef, is_sensitive: bool) -> list[str]:
+        if not self._graph.shape(ref.node).seen:
+            return ["Its model has not been compiled, so nothing is known: run `dbt compile`."]
+        reasons, roots = [], []
+        seen, pending = {ref}, [ref]
+        while pending:
+            column = pending.pop()
+            edges = self._graph.edges(column)
+            if not edges and self._is_outside(column):
+                roots.append(column)
+            for source, paths in sorted(edges.items()):
+                if reason := self._stop(source, column, net(paths)):
+                    reasons.append(reason)
+                elif source not in seen:
+                    seen.add(source)
+                    pending.append(source)
+        reasons = list(dict.fromkeys(reasons))
+        if is_sensitive:
+            return reasons
+        return reasons + self._unlabelled(ref, sorted(roots)) or [
+            "It is made from no column: a literal, a row count or the like."
+        ]
+
+    def _is_outside(self, ref: ColumnRef) -> bool:
+        node = self._graph.project.nodes.get(ref.node)
+        return node is None or node.is_leaf
+
+    def _stop(self, source: ColumnRef, ref: ColumnRef, kind: Transformation) -> str:
+        """Says so when a label of the source does not get into this column."""
+        lost = (
+            self._flows.sensitive_labels(source).keys() - self._flows.sensitive_labels(ref).keys()
+        )
+        if not lost:
+            return ""
+        name = self._graph.name
+        has = f"`{name(source)}` is {' and '.join(sorted(label.name for label in lost))}, but"
+        setting = self._graph.declassification(ref)
+        if setting and ref in self._flows.lowered:
+            terms = setting.override
+            until = f" until {terms.expires}" if terms.expires else ""
+            return (
+                f"{has} {terms.approved_by} declassified `{name(ref)}` to {terms.to}{until}: "
+                f"{terms.reason.rstrip('.')}."
+            )
+        if not self._graph.declaration(source).travels:
+            return f"{has} its `propagation` keeps that there."
+        sql = f" in `{self._sql(ref)[-1]}`" if self._sql(ref) else ""
+        return f"{has} `{name(ref)}` uses it only as {_RULES[kind].split(',')[0]}{sql}."
+
+    def _unlabelled(self, ref: ColumnRef, roots: list[ColumnRef]) -> list[str]:
+        groups: dict[str, list[str]] = {}
+        for root in roots:
+            declaration = self._graph.declaration(root)
+            if root.node not in self._graph.project.nodes:
+                state = "outside the project, where no label can be declared"
+            elif declaration.claims or declaration.denied:
+                state = "reviewed as not sensitive"
+            else:
+                state = "neither labelled nor reviewed"
+            groups.setdefault(state, []).append(f"`{self._graph.name(root)}`")
+        if roots == [ref]:
+            return [f"It is {state}." for state in groups]
+        return [
+            f"It is made from {', '.join(names[:_MOST_NAMED])}"
+            + (f" and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
+            + f", {state}."
+            for state, names in groups.items()
+        ]

@@ -1,0 +1,49 @@
+"""Finds the table or column that a person names on the command line."""
+
+from dbt_inherit.model.errors import InputError, did_you_mean
+from dbt_inherit.model.lineage import EVERY_COLUMN
+from dbt_inherit.model.results import NodeResult, Result
+from dbt_inherit.model.shape import ColumnRef, Spellings
+from dbt_inherit.policy.labels import LEVELS
+from dbt_inherit.policy.policy import Policy
+
+
+def find_target(result: Result, text: str) -> ColumnRef:
+    """A whole table comes back with `EVERY_COLUMN`."""
+    nodes: dict[str, list[NodeResult]] = {}
+    for each in result.nodes.values():
+        node = each.node
+        # A source may go by its table's name alone, unless a model has that name.
+        for name in {node.id, node.name, node.yaml_name, "?" + node.name.rpartition(".")[2]}:
+            nodes.setdefault(name.lower(), []).append(each)
+    parts = text.strip().split(".")
+    for cut in range(len(parts), 0, -1):
+        table, column = ".".join(parts[:cut]).lower(), ".".join(parts[cut:]).strip('"`')
+        if found := nodes.get(table) or nodes.get(f"?{table}"):
+            return _column_of(found, table, column)
+    tables = [each.node.name for each in result.nodes.values()]
+    hint = did_you_mean(text.rpartition(".")[0], tables) or did_you_mean(text, tables)
+    raise InputError(f"`{text}` is not a table or column of this project.{hint}")
+
+
+def _column_of(found: list[NodeResult], table: str, column: str) -> ColumnRef:
+    if len(found) > 1:
+        names = [each.node.name for each in found]
+        choices = names if len(set(names)) == len(names) else [each.node.id for each in found]
+        raise InputError(f"`{table}` may be {' or '.join(f'`{each}`' for each in choices)}.")
+    (node,) = found
+    name = Spellings(node.columns).find(column) if column else EVERY_COLUMN
+    if name is None:
+        hint = did_you_mean(column, node.columns) if node.seen else " Run `dbt compile` first."
+        raise InputError(f"`{node.node.name}` has no known column `{column}`.{hint}")
+    return ColumnRef(node.node.id, name)
+
+
+def find_label(result: Result, policy: Policy, text: str) -> str:
+    """A label that nobody defined can be asked for too, if some table holds it."""
+    held = {name for node in result.nodes.values() for name in node.meta.get("classifications", ())}
+    label = policy.label(text) or policy.label(LEVELS.get(text.lower(), ""))
+    if name := label.name if label else Spellings(held).find(text):
+        return name
+    known = [*(each.name for each in policy.labels), *held]
+    raise InputError(f"`{text}` is not a label.{did_you_mean(text, known)}")

@@ -1,0 +1,48 @@
+"""What checking the tags against the data answers. It holds names and counts, never values."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Leak(NamedTuple):
+    """A column that is called clean, protected or declassified holds values of an origin."""
+
+    node: str
+    name: str  # `model.column`
+    column: str
+    claim: str
+    origin: str
+    values: int  # distinct ones, in the sample
+
+
+class Sighting(NamedTuple):
+    """An unlabelled source or seed column holds what looks like personal data."""
+
+    node: str
+    name: str
+    column: str
+    pattern: str
+    rows: int  # in the sample
+
+
+class Unread(NamedTuple):
+    node: str
+    name: str
+    reason: str  # in our words, as the warehouse's may quote a value
+
+
+@dataclass(frozen=True)
+class Verification:
+    sample: int
+    tables: int  # those that were checked in full
+    columns: int
+    origins: int
+    leaks: tuple[Leak, ...]
+    sightings: tuple[Sighting, ...]
+    unread: tuple[Unread, ...]
+
+    @property
+    def status(self) -> str:
+        if self.leaks or self.sightings:
+            return "leak"
+        return "incomplete" if self.unread else "clean"

@@ -1,0 +1,135 @@
+"""What a change does to sensitive data, for the person who reviews it."""
+
+import json
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from dbt_inherit.model.shape import ColumnRef
+from dbt_inherit.model.transformation import PROTECTIVE
+from dbt_inherit.outputs.comparison import Change, ChangeKind, compare
+from dbt_inherit.outputs.markdown import escaped
+from dbt_inherit.outputs.snapshot import Snapshot
+from dbt_inherit.outputs.summary import count
+from dbt_inherit.outputs.tables import render_table
+
+SCHEMA_VERSION = 1
+_HEADINGS = {
+    "newly_exposed": "Newly exposed",
+    "no_longer_protected": "No longer protected",
+    "overrides": "Changed overrides",
+    "newly_reached": "Newly reached, but protected",
+    "newly_labelled": "Newly labelled, with the same SQL",
+    "newly_protected": "Now protected",
+    "removed": "Removed, or no longer labelled",
+}
+_SECTIONS = {
+    ChangeKind.PROTECTION_LOST: "no_longer_protected",
+    ChangeKind.OVERRIDE: "overrides",
+    ChangeKind.PROTECTION_GAINED: "newly_protected",
+    ChangeKind.LEFT: "removed",
+}
+_HEADER = ("where", "labels", "from", "before", "after")
+# GitHub refuses a comment of more than 65,536 characters.
+_MOST_ROWS = 25
+_WIDEST_CELL = 100
+
+
+class Diff(NamedTuple):
+    sections: Mapping[str, list[Change]]
+    not_compared: tuple[str, ...]
+
+    @property
+    def exposures(self) -> int:
+        exposed = (*self.sections["newly_exposed"], *self.sections["no_longer_protected"])
+        return len({change.ref for change in exposed})
+
+
+def diff(before: Snapshot, after: Snapshot) -> Diff:
+    comparison = compare(before, after)
+    rewired = _rewired(before, after)
+    sections: dict[str, list[Change]] = {name: [] for name in _HEADINGS}
+    for change in comparison.changes:
+        if change.kind in _SECTIONS:
+            sections[_SECTIONS[change.kind]].append(change)
+        elif change.kind is ChangeKind.REACHED:
+            # To label data that was there all along exposes nothing, and must not be discouraged.
+            is_protected = change.after in {each.value for each in PROTECTIVE}
+            reached = "newly_reached" if is_protected else "newly_exposed"
+            sections[reached if change.ref in rewired else "newly_labelled"].append(change)
+    return Diff(sections, comparison.not_compared)
+
+
+def _rewired(before: Snapshot, after: Snapshot) -> set[ColumnRef]:
+    """The places that are new or made otherwise than before, and all that they feed."""
+    changed = [
+        ref
+        for ref, place in after.places.items()
+        if ref not in before.places or before.places[ref].steps != place.steps
+    ]
+    return after.fed_by(changed)
+
+
+def _verdict(found: Diff) -> str:
+    if found.exposures:
+        return f"This change exposes sensitive data in {count(found.exposures, 'new place')}."
+    if any(found.sections.values()):
+        return "This change exposes no new sensitive data."
+    return "No change to sensitive data."
+
+
+def _gap(found: Diff) -> list[str]:
+    number = count(len(found.not_compared), "model")
+    return [f"Could not compare {number}, not compiled on one side."] * bool(found.not_compared)
+
+
+def _row(change: Change) -> tuple[str, ...]:
+    return change.place, ", ".join(change.labels), change.subject, change.before, change.after
+
+
+def render_text(found: Diff) -> str:
+    blocks = [
+        f"{_HEADINGS[name]} ({len(changes):,})\n{render_table(_HEADER, map(_row, changes))}"
+        for name, changes in found.sections.items()
+        if changes
+    ]
+    return "\n".join([*blocks, *(f"{line}\n" for line in (_verdict(found), *_gap(found)))])
+
+
+def render_markdown(found: Diff) -> str:
+    blocks = ["### Sensitive data", " ".join([f"**{_verdict(found)}**", *_gap(found)])]
+    for name, changes in found.sections.items():
+        if not changes:
+            continue
+        rows = [_HEADER, ("---",) * len(_HEADER)]
+        rows += [tuple(map(_cell, _row(change))) for change in changes[:_MOST_ROWS]]
+        table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        blocks += [f"#### {_HEADINGS[name]} ({len(changes):,})", table]
+        if more := len(changes[_MOST_ROWS:]):
+            blocks.append(f"And {more:,} more, which `--format json` lists.")
+    return "\n\n".join(blocks) + "\n"
+
+
+def _cell(text: str) -> str:
+    short = text if len(text) <= _WIDEST_CELL else text[: _WIDEST_CELL - 3] + "..."
+    # An approver's name must not notify whoever has that handle.
+    return escaped(short).replace("@", "@\u200b")
+
+
+def render_json(found: Diff) -> str:
+    sections = {
+        name: [
+            {
+                "node": change.ref.node,
+                "column": change.ref.column or None,
+                "place": change.place,
+                "origin": change.subject,
+                "labels": change.labels,
+                "before": change.before or None,
+                "after": change.after or None,
+            }
+            for change in changes
+        ]
+        for name, changes in found.sections.items()
+    }
+    document = {"schema_version": SCHEMA_VERSION, **sections, "not_compared": found.not_compared}
+    return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
