@@ -1,0 +1,1 @@
+"""One HTML file that shows a project's results, and works offline."""

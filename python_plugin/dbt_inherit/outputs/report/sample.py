@@ -1,0 +1,42 @@
+"""The tables that a person is asked to check."""
+
+from collections.abc import Callable
+from hashlib import sha256
+from typing import NamedTuple
+
+from dbt_inherit.model.project import Compiled, Node
+from dbt_inherit.model.results import NodeResult, Result
+
+
+class SampledTable(NamedTuple):
+    id: str
+    sql: str
+    fingerprint: str  # a verdict holds only for the SQL and the labels that it was given on
+
+
+class Sample(NamedTuple):
+    seed: int
+    population: int
+    tables: list[SampledTable]
+
+
+def draw_sample(
+    result: Result, compiled: Callable[[Node], Compiled | None], size: int, seed: int
+) -> Sample:
+    """Each table's lot depends on its id alone, so a growing project keeps most of its sample."""
+    built = [each for each in result.nodes.values() if each.seen and not each.node.is_leaf]
+    drawn = sorted(built, key=lambda each: _digest(f"{seed}:{each.node.id}"))[:size]
+    return Sample(seed, len(built), [_sampled(each, compiled(each.node)) for each in drawn])
+
+
+def _sampled(table: NodeResult, compiled: Compiled | None) -> SampledTable:
+    sql = compiled.sql.strip() if compiled else ""
+    tags = [
+        (name, column.labels, column.meta.get("transformation_applied"))
+        for name, column in table.columns.items()
+    ]
+    return SampledTable(table.node.id, sql, _digest(repr((sql, tags)))[:16])
+
+
+def _digest(text: str) -> str:
+    return sha256(text.encode()).hexdigest()

@@ -1,0 +1,140 @@
+// The pieces that several views share.
+
+const PAGE_SIZE = 50;
+
+const heading = (title, lead) => [html("h1", { tabindex: -1 }, title), html("p.lead", null, lead)];
+const card = (title, ...content) => html("section.card", null, html("h2", null, title), content);
+const muted = (...text) => html("span.muted", null, text);
+const empty = (text) => html("p.empty", null, text);
+const link = (href, ...content) => html("a", { href }, content);
+const button = (text, onclick, more) => html("button", { type: "button", onclick, ...more }, text);
+const badge = (tone, [name, meaning]) => html(`span.badge.${tone}`, { title: meaning }, name);
+const codeBlock = (label, text) =>
+  html("pre", { tabindex: 0, role: "region", "aria-label": label }, text);
+
+// The engine's messages put names between backticks.
+const prose = (text) =>
+  text.split("`").map((part, index) => (index % 2 ? html("code", null, part) : part));
+
+function labelTone(name) {
+  if (lookUp(LABEL_MEANINGS, name)) return name.toLowerCase();
+  return report.labels.find((label) => label.name === name)?.sensitive ? "custom" : "internal";
+}
+
+const labelBadge = (name) => badge(labelTone(name), [name, lookUp(LABEL_MEANINGS, name)]);
+const labelBadges = (column) => column.profile.labels.map(labelBadge);
+const statusBadge = (status) => badge(status === "complete" ? "good" : "warning", STATUSES[status]);
+
+function stateText(column) {
+  if (!isKnown(column)) return muted(column.table.status === "outside" && "Outside the project");
+  const { state, labels } = column.profile;
+  if (state === "clear" && flaggedColumns.has(column)) {
+    return badge("warning", ["Has a finding", "Open the column to see it."]);
+  }
+  if (state === "clear" && labels.length) return null;
+  const [name, title] = STATES[state];
+  return html(`span.state.${state}`, { title }, name);
+}
+
+const tagsOf = (column) => html("span.tags", null, labelBadges(column), stateText(column));
+const columnLink = (column) => link(lineageAddress(column), fullName(column));
+const tableLink = (table) => link(address("columns", { table: table.id }), table.name);
+const howText = (how) => html("span", { title: TRANSFORMATIONS[how][1] }, TRANSFORMATIONS[how][0]);
+
+// A finding may be about a whole table, a column that does not exist, or the policy.
+function placeLink(tableId, name) {
+  const column = findColumn(tableId, name);
+  if (column) return columnLink(column);
+  return tablesById.has(tableId) ? [tableLink(tablesById.get(tableId)), name && `.${name}`] : null;
+}
+
+function originSummary(column) {
+  const [first, ...others] = originsOf(column).filter((origin) => origin.column !== column);
+  if (!first) return column.profile.labels.length ? muted("Declared here") : null;
+  const more = others.length ? `, and ${others.length} more` : "";
+  return [columnLink(first.column), muted(" · ", howText(first.how), more)];
+}
+
+function grid(headings, rows) {
+  const row = (tag, cells) => html("tr", null, cells.map((cell) => html(tag, null, cell)));
+  const head = html("thead", null, row("th", headings));
+  const body = html("tbody", null, rows.map((cells) => row("td", cells)));
+  return html("div.grid", null, html("table", null, head, body));
+}
+
+function statistic(href, value, name, note) {
+  const figure = html("strong", null, value);
+  return html("a.card.statistic", { href }, html("span", null, name), figure, muted(note));
+}
+
+// Draws one page of `items` at a time. `key` names the page number in the address.
+function paged(items, draw, key = "page") {
+  const pages = Math.ceil(items.length / PAGE_SIZE);
+  const box = html("div", { tabindex: -1 });
+  const turn = (text, to) =>
+    button(text, () => {
+      amendAddress({ [key]: to });
+      show();
+      box.focus();
+      box.scrollIntoView();
+    }, { disabled: to < 1 || to > pages ? "" : undefined });
+  function show() {
+    const page = wholeNumber(currentAddress().state[key], 1, pages);
+    const position = muted(`Page ${number(page)} of ${number(pages)}`);
+    const controls = [turn("Previous", page - 1), position, turn("Next", page + 1)];
+    const content = draw(items.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE));
+    return replaceContent(box, content, pages > 1 && html("div.pager", null, controls));
+  }
+  return show();
+}
+
+// A search box and drop-downs above a paged list. A filter is {key, name, options, passes}.
+function filteredList({ noun, items, textOf, filters, draw, none }) {
+  if (!items.length) return empty(none);
+  const total = html("p.muted", { role: "status" });
+  const results = html("div");
+  function show() {
+    const { state } = currentAddress();
+    const words = (state.q ?? "").toLowerCase().split(/\s+/).filter(Boolean);
+    const active = filters.filter(({ key }) => state[key]);
+    const found = items.filter(
+      (item) =>
+        active.every(({ key, passes }) => passes(item, state[key])) &&
+        words.every((word) => (item.searchText ??= textOf(item).toLowerCase()).includes(word)),
+    );
+    const clear = (words.length > 0 || active.length > 0) && link(address(view), "Show all");
+    replaceContent(total, `${number(found.length)} of ${counted(items.length, noun)} `, clear);
+    replaceContent(results, found.length ? paged(found, draw) : empty("Nothing matches."));
+  }
+  const sets = (key) => (event) => {
+    amendAddress({ [key]: event.target.value, page: null });
+    show();
+  };
+  const { view, state } = currentAddress();
+  const search = html("input", { id: "search", type: "search", value: state.q, oninput: sets("q") });
+  const controls = filters.map((each) => dropDown(each, state[each.key], sets(each.key)));
+  show();
+  const searchField = html("label.wide", null, "Search", search);
+  return [html("div.filters", { role: "search" }, searchField, controls), total, results];
+}
+
+function dropDown({ key, name, options }, chosen, onchange) {
+  const choices = new Map([["", "All"], ...options]);
+  if (chosen && !choices.has(chosen)) choices.set(chosen, chosen); // a link from an older report
+  const entries = [...choices].map(([value, text]) => html("option", { value }, text));
+  const select = html("select", { name: key, onchange }, entries);
+  select.value = chosen ?? "";
+  return html("label", null, name, select);
+}
+
+const optionsFrom = (words) => Object.entries(words).map(([key, [name]]) => [key, name]);
+const distinctOptions = (values) => [...new Set(values)].sort().map((value) => [value, value]);
+
+const definitions = (pairs) =>
+  html("dl", null, pairs.map(([term, text]) => [html("dt", null, term), html("dd", null, text)]));
+
+const notFoundView = () =>
+  heading("Not in this report", [
+    "The link may be from a report of another date. ",
+    link(address("columns"), "Search the columns"),
+  ]);

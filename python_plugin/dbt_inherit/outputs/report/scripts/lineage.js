@@ -1,0 +1,76 @@
+// One column: its labels, why it has them, and where its data comes from and goes.
+
+const LARGEST_DIAGRAM = 4;
+
+function lineageView(state) {
+  const column = findColumn(state.table, state.column ?? "");
+  if (!column) return notFoundView();
+  const findings = report.findings.filter(
+    (finding) => finding.table === column.table.id && finding.column === column.name,
+  );
+  const isFirst = ["listed", "unlisted", "outside"].includes(column.table.status);
+  const noInputs = isFirst ? "Its data enters the project here." : "No input is known.";
+  return [
+    html("p.muted", null, link(address("columns"), "Columns"), " / ", tableLink(column.table)),
+    heading(fullName(column), [tagsOf(column), " ", STATES[column.profile.state]?.[1]]),
+    column.description && html("p.description", null, column.description),
+    gapNotice(column.table),
+    diagramCard(column, wholeNumber(state.size, 1, LARGEST_DIAGRAM)),
+    findings.map(findingCard),
+    html("div.cards.wide", null, originsCard(column), detailsCard(column)),
+    html(
+      "div.cards.wide",
+      null,
+      card("Made directly from", linkList(inputsOf(column), "inputs", noInputs)),
+      card("Used directly by", linkList(outputsOf(column), "outputs", "No column is known to use it.")),
+    ),
+  ];
+}
+
+function diagramCard(column, size) {
+  const drawn = neighbourhood(column, size);
+  const steps = [...new Set(drawn.edges.map((edge) => edge.how))].map((how) => {
+    const [name, meaning] = TRANSFORMATIONS[how];
+    return html("span", null, html("strong", null, capitalised(name)), " ", muted(meaning));
+  });
+  const hidden = html(
+    "p.notice",
+    null,
+    `Not drawn: ${counted(drawn.hiddenUp, "more column")} before this one, and `,
+    `${number(drawn.hiddenDown)} after it. The lists below hold every direct link. `,
+    size < LARGEST_DIAGRAM && link(lineageAddress(column, { size: size + 1 }), "Draw more"),
+  );
+  return card(
+    ["Lineage ", muted("Data flows from left to right. Select a column to follow it.")],
+    diagram(column, drawn),
+    drawn.hiddenUp + drawn.hiddenDown > 0 && hidden,
+    steps.length > 0 && html("div.legend", null, steps),
+  );
+}
+
+function originsCard(column) {
+  const origins = originsOf(column);
+  const inherited = origins.filter((origin) => origin.column !== column);
+  const isDeclared = inherited.length < origins.length;
+  const none = column.profile.state === "clear" ? "No label reaches it." : "This is not known.";
+  return card(
+    "Where its labels come from",
+    isDeclared && html("p", null, "A person declared a label on this column or its table."),
+    (inherited.length > 0 || !isDeclared) && linkList(inherited, "origins", none),
+  );
+}
+
+function detailsCard(column) {
+  const details = column.profile.details.map(([key, value]) => [
+    lookUp(DETAILS, key) ?? capitalised(key.replaceAll("_", " ")),
+    value,
+  ]);
+  const facts = [["Owner", ownersOf(column).join(", ")], ...details, ["File", column.table.file]];
+  return card("Details", definitions(facts.filter(([, value]) => value)));
+}
+
+function linkList(links, pageKey, none) {
+  if (!links.length) return html("p.muted", null, none);
+  const row = ({ column, how }) => [columnLink(column), howText(how), tagsOf(column)];
+  return paged(links, (page) => grid(["Column", "How", "Labels"], page.map(row)), pageKey);
+}

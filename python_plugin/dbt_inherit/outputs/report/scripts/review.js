@@ -1,0 +1,107 @@
+// The review sample: one table at a time, with its SQL beside its labels.
+
+const MARKS = { right: "✓ Right", wrong: "✗ Wrong" };
+
+function reviewView(state) {
+  const { tables: sample, seed, population } = report.sample;
+  if (!sample.length) return heading("Review", "This report was made without a review sample.");
+  const at = state.table ? sample.findIndex((each) => each.id === state.table) : 0;
+  if (at < 0) return notFoundView();
+  const scoreBox = html("div.score", { role: "status" });
+  const picker = html("select", { name: "table", id: "picker" });
+  picker.addEventListener("change", () => location.assign(address("review", { table: picker.value })));
+  function refresh() {
+    replaceContent(scoreBox, scoreSummary(sample.length));
+    replaceContent(picker, sample.map(sampleOption)).value = sample[at].id;
+  }
+  refresh();
+  const step = (id, text, to) =>
+    button(text, () => location.assign(address("review", { table: to.id })), {
+      id,
+      disabled: to ? undefined : "",
+    });
+  return [
+    heading(
+      "Review",
+      `${counted(sample.length, "table")} of ${number(population)}, drawn at random (draw number ` +
+        `${seed}). Mark a table right when every column has the labels it should, and no others.`,
+    ),
+    html("section.card.toolbar", null, scoreBox, button("Download verdicts", downloadVerdicts)),
+    html(
+      "div.filters",
+      null,
+      html("label", null, "Table", picker),
+      verdictControls(sample[at], refresh),
+      step("previous", "Previous", sample[at - 1]),
+      step("next", "Next", sample[at + 1]),
+    ),
+    sampledTable(sample[at]),
+  ];
+}
+
+function sampleOption(sampled, index) {
+  const mark = lookUp(MARKS, verdictOn(sampled).mark);
+  const text = `${index + 1}. ${tablesById.get(sampled.id).name}${mark ? ` (${mark})` : ""}`;
+  return html("option", { value: sampled.id }, text);
+}
+
+function scoreSummary(size) {
+  const { marked, right } = score();
+  const meets = 100 * right >= TARGET_PERCENT * marked;
+  const standing = `${meets ? "Meets" : "Below"} the ${TARGET_PERCENT}% target`;
+  const range = likelyRange(right, marked).map((share) => `${Math.round(100 * share)}%`);
+  const isEstimate = marked > 0 && marked < report.sample.population;
+  return [
+    html("strong", null, percent(right, marked)),
+    html(
+      "div",
+      null,
+      marked
+        ? badge(meets ? "good" : "error", [standing + (marked < size ? " so far" : "")])
+        : badge("accepted", [`The target is ${TARGET_PERCENT}% right`]),
+      ` ${right} right, ${marked - right} wrong, ${size - marked} to go`,
+      html(
+        "small",
+        null,
+        isEstimate && `Over all tables, accuracy is likely between ${range.join(" and ")}. `,
+        verdictsAreSaved
+          ? "Your marks are kept in this browser only: download them to share them."
+          : "This browser cannot keep your marks: download them before you leave.",
+      ),
+    ),
+  ];
+}
+
+function verdictControls(sampled, refresh) {
+  const buttons = Object.entries(MARKS).map(([mark, text]) =>
+    button(text, () => {
+      recordVerdict(sampled, { mark: verdictOn(sampled).mark === mark ? "" : mark });
+      showPressed();
+      refresh();
+    }, { value: mark }),
+  );
+  function showPressed() {
+    const { mark } = verdictOn(sampled);
+    for (const each of buttons) each.setAttribute("aria-pressed", each.value === mark);
+  }
+  showPressed();
+  const oninput = (event) => recordVerdict(sampled, { note: event.target.value });
+  const note = html("input", { name: "note", value: verdictOn(sampled).note, oninput });
+  return [html("label.wide", null, "Note (optional)", note), buttons];
+}
+
+function sampledTable({ id, sql }) {
+  const table = tablesById.get(id);
+  const rows = table.columns
+    .filter(isKnown)
+    .map((each) => [link(lineageAddress(each), each.name), tagsOf(each), originSummary(each)]);
+  return [
+    gapNotice(table),
+    html(
+      "div.cards.wide",
+      null,
+      card(`Labels of ${table.name}`, grid(["Column", "Labels", "Label comes from"], rows)),
+      card(["How it is made ", muted(table.file)], codeBlock("SQL", sql || "No code is available.")),
+    ),
+  ];
+}
