@@ -1,0 +1,83 @@
+"""`dbt-inherit verify`"""
+
+import sys
+from pathlib import Path
+
+import click
+
+from dbt_inherit.cli.inputs import PATH, Inputs, emit, output_option, reads_project, result_of
+from dbt_inherit.engine.selection import select
+from dbt_inherit.engine.verification import Verifier
+from dbt_inherit.model.errors import InputError
+from dbt_inherit.outputs.verification import render_json, render_text
+
+_FORMATS = {"text": render_text, "json": render_json}
+_EXIT_CODES = {"clean": 0, "leak": 1, "incomplete": 2}
+
+
+@click.command()
+@reads_project
+@click.option("--select", "-s", "include", multiple=True, help="Only these nodes, as in dbt.")
+@click.option("--exclude", multiple=True, help="Not these nodes.")
+@click.option(
+    "--sample",
+    type=click.IntRange(1, 100_000),
+    default=1_000,
+    show_default=True,
+    help="The rows to check in each table.",
+)
+@click.option("--profiles-dir", type=PATH, help="As in dbt.")
+@click.option("--profile", help="As in dbt.")
+@click.option("--target", "-t", help="As in dbt.")
+@click.option("--vars", "vars_", help="As in dbt.")
+@click.option(
+    "--format", "format_", type=click.Choice(list(_FORMATS), case_sensitive=False), default="text"
+)
+@output_option
+def verify(
+    inputs: Inputs,
+    include: tuple[str, ...],
+    exclude: tuple[str, ...],
+    sample: int,
+    profiles_dir: Path | None,
+    profile: str | None,
+    target: str | None,
+    vars_: str | None,
+    format_: str,
+    output: Path | None,
+) -> None:
+    """Check the tags against the warehouse's data. Reports counts, never values."""
+    analysis = inputs.analyse()
+    selected = select(analysis.project, include, exclude)
+    if all(node.is_ephemeral for key, node in analysis.project.nodes.items() if key in selected):
+        raise InputError("Nothing selected is stored in the warehouse: select a table or a view.")
+    result = result_of(analysis)
+    try:
+        # Late, since every other command works without dbt.
+        from dbt_inherit.host.verify_connection import connect
+    except ModuleNotFoundError:
+        raise InputError(
+            "`verify` uses dbt's connection: install dbt-core and your adapter in this environment."
+        ) from None
+    given = {
+        "--profiles-dir": profiles_dir and profiles_dir.resolve(),
+        "--profile": profile,
+        "--target": target,
+        "--vars": vars_,
+    }
+    options = {flag: str(value) for flag, value in given.items() if value}
+    try:
+        _show("Connecting through dbt")
+        with connect(inputs.root, inputs.target, options) as counter:
+            found = Verifier(result, counter, sample).verify(
+                selected, lambda done, total: _show(f"Running query {done + 1} of {total}")
+            )
+    finally:
+        _show("")
+    emit(_FORMATS[format_](found), output)
+    sys.exit(_EXIT_CODES[found.status])
+
+
+def _show(progress: str) -> None:
+    if sys.stderr.isatty():
+        click.echo(f"\r{progress:<40}\r", nl=False, err=True)

@@ -1,0 +1,82 @@
+"""Which columns `verify` looks at, and which it looks for."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dbt_inherit.model.project import Inventory, Node
+from dbt_inherit.model.results import ColumnResult, NodeResult, Result
+from dbt_inherit.model.shape import ColumnRef, Spellings
+from dbt_inherit.model.transformation import RAW, Transformation
+from dbt_inherit.model.values import lower_keys
+
+# Types that hold no identifier, or whose cast to text can fail. Any other is read as text.
+_SKIPPED_TYPE = re.compile(
+    r"(bool(ean)?|bit|date(time)?|time(stamp)?(_?[ln]?tz|_[mn]?s)?|interval|float\d*|double|real"
+    r"|money|u?(tiny|small)int|blob|bytea|bytes|(var)?binary|varbyte|geography|geometry|vector)\b",
+    re.IGNORECASE,
+)
+
+
+class Table(NamedTuple):
+    node: Node
+    columns: tuple[str, ...]  # as the warehouse spells them
+
+
+def claim_of(column: ColumnResult | None) -> str | None:
+    """What we say of a column. None when we say that it holds sensitive values as they are."""
+    if column is None:
+        return "clean"  # a hook may have added it
+    lowered = {override.ref for override in column.overrides}
+    exposed = (o for o in column.origins if o.sensitive and o.transformation in RAW)
+    if any(origin.ref not in lowered for origin in exposed):
+        return None
+    if lowered:
+        return "declassified"
+    if not column.sensitive:
+        return "clean"
+    return "protected" if column.meta.get("transformed_sensitive") else None
+
+
+def origin_columns(result: Result) -> dict[ColumnRef, str]:
+    """Where the values of each sensitive origin are stored, and the origin's name.
+
+    All of the project's, whatever is selected: a hook or a UDF may read any table.
+    """
+    places: dict[ColumnRef, tuple[ColumnRef, str]] = {}
+    for ref, column in _stored_columns(result):
+        sensitive = [origin for origin in column.origins if origin.sensitive]
+        # A label repeated downstream adds no values, and may stand on a hash.
+        if len(sensitive) != 1 or column.overrides:
+            continue
+        (origin,) = sensitive
+        home = result.project.nodes.get(origin.ref.node)
+        is_copy = origin.transformation is Transformation.IDENTITY
+        if origin.ref == ref or (home and home.is_ephemeral and is_copy):
+            places.setdefault(origin.ref, (ref, origin.name))
+    return dict(places.values())
+
+
+def _stored_columns(result: Result) -> Iterator[tuple[ColumnRef, ColumnResult]]:
+    for node_id, node in result.nodes.items():
+        if not node.node.is_ephemeral:
+            yield from ((ColumnRef(node_id, name), each) for name, each in node.columns.items())
+
+
+def comparable_columns(node: NodeResult, inventory: Inventory) -> dict[str, ColumnResult | None]:
+    """The relation's real columns that can hold an identifier, each with its result."""
+    names = Spellings(node.columns)
+    return {
+        name: node.columns.get(names.find(name) or name)
+        for name, type_ in inventory.columns
+        if not _SKIPPED_TYPE.match(type_)
+    }
+
+
+def is_unlabelled(node: Node, column: ColumnResult | None) -> bool:
+    """A table's Public or Internal is no review of its columns."""
+    if column is None or not column.labels:
+        return True
+    listed = node.columns.get(column.name)
+    is_own = listed is not None and "sensitivity" in lower_keys(listed.meta)
+    return not (column.sensitive or column.overrides or is_own)

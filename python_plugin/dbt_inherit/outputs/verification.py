@@ -1,0 +1,67 @@
+"""What `verify` found, for a terminal or as JSON."""
+
+import json
+
+from dbt_inherit.model.verification import Verification
+from dbt_inherit.outputs.summary import count
+from dbt_inherit.outputs.tables import render_table
+
+_PATTERNS = {
+    "email": "e-mail addresses",
+    "card": "card numbers",
+    "ssn": "SSNs",
+    "iban": "IBANs",
+    "phone": "phone numbers",
+}
+
+
+def render_json(found: Verification) -> str:
+    document = {
+        "schema_version": 1,
+        "status": found.status,
+        "sample": found.sample,
+        "checked": {"tables": found.tables, "columns": found.columns, "origins": found.origins},
+        "leaks": [each._asdict() for each in found.leaks],
+        "unlabelled": [each._asdict() for each in found.sightings],
+        "unread": [each._asdict() for each in found.unread],
+    }
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+
+
+def render_text(found: Verification) -> str:
+    sections = []
+    if found.leaks:
+        sections.append(
+            "Values of a sensitive origin. Mend the hook, function or override, or add a label.\n\n"
+            + render_table(
+                ("column", "said to be", "holds values of", "values"),
+                ((each.name, each.claim, each.origin, each.values) for each in found.leaks),
+            )
+        )
+    if found.sightings:
+        sections.append(
+            "Personal data with no label. Give each column a `sensitivity`.\n\n"
+            + render_table(
+                ("column", "holds", "rows"),
+                ((each.name, _PATTERNS[each.pattern], each.rows) for each in found.sightings),
+            )
+        )
+    if found.unread:
+        sections.append(
+            "Not read, so not known to be clean.\n\n"
+            + render_table(("table", "why"), ((each.name, each.reason) for each in found.unread))
+        )
+    return "\n".join([*sections, _summary(found)])
+
+
+def _summary(found: Verification) -> str:
+    leaks = {(each.node, each.column) for each in found.leaks}
+    leaking = len(leaks | {(each.node, each.column) for each in found.sightings})
+    verdict = f"Sensitive data in {count(leaking, 'column')}" if leaking else "No leak found"
+    if found.unread:
+        verdict += f", and {count(len(found.unread), 'table')} not read"
+    return (
+        f"Checked {count(found.columns, 'column')} of {count(found.tables, 'table')} against"
+        f" {count(found.origins, 'sensitive origin')}, on up to {count(found.sample, 'row')} each."
+        f"\n{verdict}.\n"
+    )
