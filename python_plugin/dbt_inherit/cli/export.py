@@ -5,17 +5,64 @@ from pathlib import Path
 import click
 
 from dbt_inherit.cli.inputs import Inputs, emit, output_option, reads_project, result_of
-from dbt_inherit.outputs.exports import json_result
+from dbt_inherit.engine.analysis import Analysis
+from dbt_inherit.engine.stored import StoredEvidence
+from dbt_inherit.model.errors import InputError
+from dbt_inherit.outputs.exports import (
+    alation,
+    atlan,
+    collibra,
+    json_result,
+    openlineage,
+    spreadsheet,
+)
+from dbt_inherit.outputs.exports.asset_builder import AssetBuilder
+from dbt_inherit.outputs.exports.assets import Assets
 
-_FORMATS = {"json": json_result.render}
+_CATALOGS = {
+    "openlineage": openlineage.render,
+    "collibra": collibra.render,
+    "alation": alation.render,
+    "atlan": atlan.render,
+}
+_FORMATS = click.Choice(["json", "csv", *_CATALOGS], case_sensitive=False)
 
 
 @click.command()
 @reads_project
+@click.option("--format", "format_", type=_FORMATS, default="json", show_default=True)
 @click.option(
-    "--format", "format_", type=click.Choice(list(_FORMATS), case_sensitive=False), default="json"
+    "--destination",
+    help="Where the tables are in the catalog: a namespace (openlineage), COMMUNITY/DOMAIN "
+    "(collibra), the words `database.schema` or `schema` (alation), or the connection's "
+    "qualified name (atlan).",
 )
 @output_option
-def export(inputs: Inputs, format_: str, output: Path | None) -> None:
+def export(inputs: Inputs, format_: str, destination: str | None, output: Path | None) -> None:
     """Write every column's lineage and tags."""
-    emit(_FORMATS[format_](result_of(inputs.analyse())), output)
+    if destination is not None and format_ not in _CATALOGS:
+        raise InputError(f"--format {format_} has no use for --destination: leave it out.")
+    analysis = inputs.analyse()
+    if format_ == "json":
+        emit(json_result.render(result_of(analysis)), output)
+        return
+    assets = _assets(analysis)
+    catalog = _CATALOGS.get(format_)
+    emit(catalog(assets, destination) if catalog else spreadsheet.render(assets), output)
+    _warn_of_unseen(assets)
+
+
+def _assets(analysis: Analysis) -> Assets:
+    evidence = analysis.evidence
+    builder = AssetBuilder(result_of(analysis), analysis.graph, evidence.inventory)
+    return builder.build(evidence.generated_at if isinstance(evidence, StoredEvidence) else "")
+
+
+def _warn_of_unseen(assets: Assets) -> None:
+    if names := [table.node.name for table in assets.tables if not table.seen]:
+        others = f" and {len(names) - 1} more" if len(names) > 1 else ""
+        click.echo(
+            f"Warning: labels may be missing from {names[0]}{others}, whose SQL was not at "
+            "hand: run `dbt compile` on the whole project.",
+            err=True,
+        )

@@ -44,5 +44,19 @@ def main() -> None:
     """Tag a dbt source column once, and every column made from it inherits the tag."""
 
 
-for command in (check, diff, explain, export, impact, init, notify, preview, report, serve, suggest, sync, verify):
+for command in (
+    check,
+    diff,
+    explain,
+    export,
+    impact,
+    init,
+    notify,
+    preview,
+    report,
+    serve,
+    suggest,
+    sync,
+    verify,
+):
     main.add_command(command)

@@ -1,0 +1,62 @@
+"""The project as a catalog sees it: tables and columns of the warehouse, not dbt's nodes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from dbt_inherit.model.project import Meta, Node
+from dbt_inherit.model.transformation import Transformation
+
+# Stands in place of a coverage where labels may be missing, because the node's SQL was not at hand.
+UNSEEN = "unseen"
+
+# Database, schema and identifier, without those that are empty or that the SQL left out.
+TableName = tuple[str, ...]
+
+
+class ColumnInput(NamedTuple):
+    table: TableName
+    column: str  # `*` stands for the columns that nobody has listed
+    transformation: Transformation
+
+
+@dataclass(frozen=True)
+class Asset:
+    lineage: str  # a coverage, or UNSEEN
+    meta: Meta = field(default_factory=dict)
+    owners: tuple[str, ...] = ()
+    certificate: str = ""
+
+    @property
+    def seen(self) -> bool:
+        return self.lineage != UNSEEN
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.meta.get("classifications", ()))
+
+
+@dataclass(frozen=True, kw_only=True)
+class ColumnAsset(Asset):
+    name: str
+    inputs: tuple[ColumnInput, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableAsset(Asset):
+    name: TableName
+    nodes: tuple[Node, ...]  # the one that builds it comes first
+    columns: Mapping[str, ColumnAsset]
+    reads: tuple[TableName, ...]  # with those that it only joins or filters by
+
+    @property
+    def node(self) -> Node:
+        return self.nodes[0]
+
+
+@dataclass(frozen=True)
+class Assets:
+    project: str
+    dialect: str
+    generated_at: str
+    tables: tuple[TableAsset, ...]

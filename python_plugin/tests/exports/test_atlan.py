@@ -1,0 +1,26 @@
+from support.manifests import PCI, PII
+
+CONNECTION = "default/duckdb/1700000000"
+
+
+def test_tags_owners_and_certificates(rows, estate):
+    estate.source("cards", pan=PCI).model(
+        "mart",
+        "select ssn || pan as x, id from raw.people, raw.cards",
+        meta={"owner": ["@grace", "Risk Team"], "certificate": "verified"},
+        entry={"config": {"materialized": "view"}},
+        x={"steward": "ada@example.com", "certificate": "gold"},
+    )
+    found = rows(estate, "atlan", CONNECTION, key=["qualifiedName"])
+    mart = f"{CONNECTION}/db/main/mart"
+    assert [list(row.values()) for key, row in found.items() if key.startswith(mart)] == [
+        [mart, "View", "mart", "PII\nPCI", "grace", "VERIFIED"],
+        [f"{mart}/x", "Column", "x", "PII\nPCI", "ada@example.com", ""],
+        [f"{mart}/id", "Column", "id", "", "", ""],
+    ]
+
+
+def test_an_unseen_model_is_left_out(export, estate):
+    before = export(estate, "atlan", CONNECTION)
+    estate.model("later", None, parents=["people"], x=PII)
+    assert export(estate, "atlan", CONNECTION) == before
