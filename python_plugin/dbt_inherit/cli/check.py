@@ -5,27 +5,46 @@ from pathlib import Path
 
 import click
 
-from dbt_inherit.cli.inputs import Inputs, reads_project, result_of
+from dbt_inherit.cli.inputs import Inputs, emit, output_option, reads_project, result_of
 from dbt_inherit.engine.analysis import Analysis
 from dbt_inherit.model.results import Result
 from dbt_inherit.outputs.files import write_atomically
-from dbt_inherit.outputs.summary import count, finding_text, summary_lines
+from dbt_inherit.outputs.findings import github, json_findings, junit, sarif, text
+from dbt_inherit.outputs.findings.verdict import Verdict
+from dbt_inherit.outputs.summary import count, summary_lines
+from dbt_inherit.outputs.yml.locations import Locator
 from dbt_inherit.policy.baseline import BASELINE_FILE, render_baseline
+
+_FORMATS = {
+    "text": text.render,
+    "json": json_findings.render,
+    "sarif": sarif.render,
+    "junit": junit.render,
+    "github": github.render,
+}
 
 
 @click.command()
+@click.option(
+    "--format", "format_", type=click.Choice(list(_FORMATS), case_sensitive=False), default="text"
+)
+@output_option
 @click.option("--update-baseline", is_flag=True, help="Accept today's findings, and exit 0.")
 @reads_project
-def check(inputs: Inputs, update_baseline: bool) -> None:
+def check(inputs: Inputs, format_: str, output: Path | None, update_baseline: bool) -> None:
     """List the findings. Exits 1 if one is an error."""
+    if update_baseline and (output or format_ != "text"):
+        raise click.UsageError("--update-baseline takes neither --format nor --output.")
     analysis = inputs.analyse()
     result = result_of(analysis)
     if update_baseline:
         _update_baseline(inputs.root / BASELINE_FILE, analysis, result)
         return
-    for finding in result.findings:
-        click.echo(finding_text(finding) + "\n")
-    click.echo("\n".join(summary_lines(result)))
+    locate = Locator(inputs.root, analysis.project, analysis.policy)
+    located = [(finding, locate(finding)) for finding in result.findings]
+    emit(_FORMATS[format_](Verdict(result, located, sorted(analysis.tracing.faults))), output)
+    if output:  # or a failed CI step would have an empty log
+        click.echo("\n".join(summary_lines(result)), err=True)
     sys.exit(1 if result.errors else 0)
 
 

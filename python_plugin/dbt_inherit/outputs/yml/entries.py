@@ -45,6 +45,21 @@ def parts_of(entry: Place) -> list[Place]:
     return [part for each in (entry, *versions_of(entry)) for part in (each, *columns_of(each))]
 
 
+def new_column(node: Node, name: str, dialect: str) -> dict[str, Any]:
+    if lower_keys(node.config.get("contract")).get("enforced"):
+        raise UnsafeEdit("the contract does not list it")
+    persisted = lower_keys(node.config.get("persist_docs")).get("columns")
+    if dialect == "bigquery" and persisted:
+        raise UnsafeEdit(
+            "`persist_docs` would clear the description and policy tags of a column that is "
+            "listed without them, so list it yourself"
+        )
+    # `persist_docs` puts a listed name into SQL as it stands, and even `order` needs quotes.
+    folded = name.upper() if dialect == "snowflake" else name.lower()
+    needs_quotes = persisted or not name.isidentifier() or name not in (folded, name.lower())
+    return {"name": escaped(name), **({"quote": True} if needs_quotes else {})}
+
+
 class EntryWriter:
     def __init__(
         self, entry: Place, dialect: str, project_meta: Callable[[Node], Collection[str]]
@@ -123,7 +138,7 @@ class EntryWriter:
     def _add(self, holder: Place, result: NodeResult, name: str, original: Place | None) -> None:
         wanted = column_wanted(result, name) or NOTHING
         if original is None:
-            entry = self._new_column(result.node, name)
+            entry = new_column(result.node, name, self._dialect)
             write(holder.child("columns").append("column", entry), wanted)
             return
         copied = digest(copy_of(original))
@@ -132,20 +147,6 @@ class EntryWriter:
             for place in (meta.child("dbt_inherit"), meta, column.child("config")):
                 place.ours = True
         write(column, wanted, copied=copied)
-
-    def _new_column(self, node: Node, name: str) -> dict[str, Any]:
-        if lower_keys(node.config.get("contract")).get("enforced"):
-            raise UnsafeEdit("the contract does not list it")
-        persisted = lower_keys(node.config.get("persist_docs")).get("columns")
-        if self._dialect == "bigquery" and persisted:
-            raise UnsafeEdit(
-                "`persist_docs` would clear the description and policy tags of a column that is "
-                "listed without them, so list it yourself"
-            )
-        # `persist_docs` puts a listed name into SQL as it stands, and even `order` needs quotes.
-        folded = name.upper() if self._dialect == "snowflake" else name.lower()
-        needs_quotes = persisted or not name.isidentifier() or name not in (folded, name.lower())
-        return {"name": escaped(name), **({"quote": True} if needs_quotes else {})}
 
     def _write(self, part: Place, wanted: Wanted | None) -> None:
         if wanted is None:
