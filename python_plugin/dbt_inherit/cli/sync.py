@@ -1,6 +1,5 @@
 """`dbt-inherit sync`"""
 
-import difflib
 import sys
 
 import click
@@ -8,8 +7,9 @@ import click
 from dbt_inherit.cli.inputs import Inputs, reads_project, result_of
 from dbt_inherit.model.errors import InputError
 from dbt_inherit.outputs.summary import count, finding_text
+from dbt_inherit.outputs.yml.diffs import unified_diff
 from dbt_inherit.outputs.yml.project_files import PROJECT_FILE
-from dbt_inherit.outputs.yml.sync import Change, apply_sync, plan_removal, plan_sync, shown
+from dbt_inherit.outputs.yml.sync import apply_sync, plan_removal, plan_sync, shown
 
 
 @click.command()
@@ -35,7 +35,7 @@ def sync(inputs: Inputs, dry_run: bool, check: bool, remove: bool) -> None:
     for change in plan.changes:
         name = shown(change.path, root)
         if dry_run:
-            click.echo(_diff(change, name), nl=False)
+            click.echo(unified_diff(change, name), nl=False)
         elif check:
             click.echo(f"Out of date: {name}")
         elif name not in skipped:
@@ -46,16 +46,3 @@ def sync(inputs: Inputs, dry_run: bool, check: bool, remove: bool) -> None:
     if not plan.changes and not findings:
         click.echo("Nothing to remove." if remove else "The YAML is up to date.", err=dry_run)
     sys.exit(1 if check and (plan.changes or findings) else 0)
-
-
-def _diff(change: Change, name: str) -> bytes:
-    """In the form that `git apply` takes."""
-    lines = difflib.diff_bytes(
-        difflib.unified_diff,
-        (change.old or b"").splitlines(keepends=True),
-        (change.new or b"").splitlines(keepends=True),
-        b"/dev/null" if change.old is None else f"a/{name}".encode(),
-        b"/dev/null" if change.new is None else f"b/{name}".encode(),
-    )
-    unterminated = b"\n\\ No newline at end of file\n"
-    return b"".join(line if line.endswith(b"\n") else line + unterminated for line in lines)
