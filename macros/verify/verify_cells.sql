@@ -1,9 +1,9 @@
 {#
   One row for each cell of some tables, in one pass over each: `slot`, `row_id` and `cell`, which is
   lower-case text. A table is `{relation, columns}`, and slots number the columns of all from 0.
-  Without `sample`, every row is read and none is numbered.
+  At most `limit` rows of each are read.
 #}
-{% macro verify_cells(tables, sample=none) %}
+{% macro verify_cells(tables, limit, numbered=true) %}
   {% set as_text = dbt_inherit.verify_dialect().as_text %}
   {% set slots = [] %}
   {% for table in tables %}
@@ -13,14 +13,14 @@
       {%- for slot in range(first, slots | length) %} when {{ slot }} then c{{ slot }}{% endfor %}
       end as cell
     from (
-      select {{ "row_number() over (order by 1 + 0)" if sample else "0" }} as row_id, taken.*
+      select {{ "row_number() over (order by 1 + 0)" if numbered else "0" }} as row_id, taken.*
       from (
         select
         {%- for column in table.columns %}
           lower(substr({{ as_text % dbt_inherit.identifier(column) }}, 1, 2000))
             as c{{ first + loop.index0 }}{{ "," if not loop.last }}
         {%- endfor %}
-        from {{ table.relation }} {{ "limit %d" % sample if sample }}
+        from {{ table.relation }} limit {{ limit }}
       ) as taken
     ) as numbered
     cross join (
@@ -59,7 +59,7 @@
     from cell_words
   ),
   joined_runs as (
-    select slot, row_id, word_count, case word_count
+    select slot, row_id, word_count, length(w1) as first_length, case word_count
       {%- for size in range(1, longest + 1) %}
         when {{ size }} then w{{ range(1, size + 1) | join(" || w") }}
       {%- endfor %}
@@ -70,15 +70,15 @@
     ) as sizes
   ),
   pieces as (
-    select slot, row_id, word_count, piece from joined_runs where length(piece) >= 6
+    select slot, row_id, word_count, first_length, piece from joined_runs where length(piece) >= 6
     union all
-    select slot, row_id, 0, replace(spaced, ' ', '')
+    select slot, row_id, 0, 0, replace(spaced, ' ', '')
     from spaced_cells
     where length(spaced) - length(replace(spaced, ' ', '')) >= {{ longest }}
   )
 {% endmacro %}
 
 {# Fails where the real query would fail because of this table. #}
-{% macro verify_probe_query(table, sample) %}
-  select count(cell) from ({{ dbt_inherit.verify_cells([table], sample) }}) as cells
+{% macro verify_probe_query(table, limit) %}
+  select count(cell) from ({{ dbt_inherit.verify_cells([table], limit, numbered=false) }}) as cells
 {% endmacro %}

@@ -2,8 +2,8 @@
   Counts the values that sampled columns share with origins. Each row is the sampled slot, the
   origin's slot, a kind, how many distinct values, and how many numbers chance alone would match.
 
-  Only `tables` are sampled: two samples of big tables would hardly meet. The origins stream past
-  them once, and only what matches is kept.
+  Origins have a far higher bound, since two small samples of big tables would hardly meet. They
+  stream past the sample once, and only what matches is kept.
 
     identifier  an address with `@`, or a code or a punctuated number with six digits or more
     number      nine digits or more, where the punctuation does not confirm the match
@@ -11,7 +11,7 @@
     phrase      two words or more that are rare in the origin, such as a full name
     common      anything else
 #}
-{% macro verify_overlap_query(tables, origins, sample) %}
+{% macro verify_overlap_query(tables, origins, sample, origin_sample) %}
   {% set matches = dbt_inherit.verify_matches %}
   {% set month = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*" %}
   {% set date_or_amount = [
@@ -24,7 +24,7 @@
   held as (select slot, piece, max(word_count) as word_count from pieces group by slot, piece),
   origin_cells as (
     select slot, cell, {{ dbt_inherit.verify_spaced("cell") }} as spaced
-    from ({{ dbt_inherit.verify_cells(origins) }}) as every_cell
+    from ({{ dbt_inherit.verify_cells(origins, origin_sample, numbered=false) }}) as taken_cells
     where length(cell) >= 6
   ),
   {# The rows that match nothing fall into one group, so this pass also counts the origin. #}

@@ -23,7 +23,9 @@
   cards as (
     select distinct slot, row_id, lpad(piece, 19, '0') as digits
     from pieces
-    where {{ dbt_inherit.verify_matches("piece", dbt_inherit.verify_card_shape()) }}
+    {# Grouped as on a card, or the digits of a UUID or a timestamp would pass now and then. #}
+    where (word_count = 1 or (first_length = 4 and word_count between 3 and 5))
+      and {{ dbt_inherit.verify_matches("piece", dbt_inherit.verify_card_shape()) }}
   ),
   ibans as (
     select distinct slot, row_id, lpad({{ dbt_inherit.verify_iban_digits("piece") }}, 68, '0') as digits

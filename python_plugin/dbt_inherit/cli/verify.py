@@ -5,7 +5,15 @@ from pathlib import Path
 
 import click
 
-from dbt_inherit.cli.inputs import PATH, Inputs, emit, output_option, reads_project, result_of
+from dbt_inherit.cli.inputs import (
+    PATH,
+    Inputs,
+    emit,
+    format_option,
+    output_option,
+    reads_project,
+    result_of,
+)
 from dbt_inherit.engine.selection import select
 from dbt_inherit.engine.verification import Verifier
 from dbt_inherit.model.errors import InputError
@@ -26,19 +34,25 @@ _EXIT_CODES = {"clean": 0, "leak": 1, "incomplete": 2}
     show_default=True,
     help="The rows to check in each table.",
 )
+@click.option(
+    "--origin-sample",
+    type=click.IntRange(1, 10**12),
+    default=1_000_000,
+    show_default=True,
+    help="The rows of each sensitive origin to compare them with.",
+)
 @click.option("--profiles-dir", type=PATH, help="As in dbt.")
 @click.option("--profile", help="As in dbt.")
 @click.option("--target", "-t", help="As in dbt.")
 @click.option("--vars", "vars_", help="As in dbt.")
-@click.option(
-    "--format", "format_", type=click.Choice(list(_FORMATS), case_sensitive=False), default="text"
-)
+@format_option(*_FORMATS)
 @output_option
 def verify(
     inputs: Inputs,
     include: tuple[str, ...],
     exclude: tuple[str, ...],
     sample: int,
+    origin_sample: int,
     profiles_dir: Path | None,
     profile: str | None,
     target: str | None,
@@ -69,12 +83,12 @@ def verify(
     try:
         _show("Connecting through dbt")
         with connect(inputs.root, inputs.target, options) as counter:
-            found = Verifier(result, counter, sample).verify(
+            found = Verifier(result, counter, sample, origin_sample).verify(
                 selected, lambda done, total: _show(f"Running query {done + 1} of {total}")
             )
     finally:
         _show("")
-    emit(_FORMATS[format_](found), output)
+    emit(_FORMATS[format_](found, origin_sample), output)
     sys.exit(_EXIT_CODES[found.status])
 
 

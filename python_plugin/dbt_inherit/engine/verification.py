@@ -9,6 +9,7 @@ from dbt_inherit.engine.verify_plan import (
     Table,
     claim_of,
     comparable_columns,
+    hides_origins,
     is_unlabelled,
     origin_columns,
 )
@@ -53,23 +54,24 @@ class Counter(Protocol):
     def inventories(self, nodes: Sequence[Node]) -> Mapping[str, Inventory]: ...
 
     def overlaps(
-        self, tables: Sequence[Table], origins: Sequence[Table], sample: int
+        self, tables: Sequence[Table], origins: Sequence[Table], sample: int, origin_sample: int
     ) -> list[Overlap]: ...
 
     def patterns(self, tables: Sequence[Table], sample: int) -> list[PatternCount]: ...
 
-    def probe(self, table: Table, sample: int | None) -> None: ...
+    def probe(self, table: Table, limit: int) -> None: ...
 
 
 class Verifier:
-    def __init__(self, result: Result, counter: Counter, sample: int) -> None:
+    def __init__(self, result: Result, counter: Counter, sample: int, origin_sample: int) -> None:
         self._result = result
         self._counter = counter
         self._sample = sample
+        self._origin_sample = origin_sample
         self._origins = origin_columns(result)
         self._columns: dict[str, dict[str, ColumnResult | None]] = {}
         self._unread: dict[str, Unread] = {}
-        self._readable: set[tuple[str, tuple[str, ...], int | None]] = set()
+        self._readable: set[tuple[str, tuple[str, ...], int]] = set()
 
     def verify(self, selected: Collection[str], progress: Progress) -> Verification:
         self._read_columns({*selected, *(ref.node for ref in self._origins)})
@@ -116,6 +118,8 @@ class Verifier:
                 self._give_up(each.node, "it is missing from this target, or hidden from this role")
             elif not each.seen:
                 self._give_up(each.node, "its labels are not known: run `dbt compile`")
+            elif hides_origins(each, inventories[each.node.id]):
+                self._give_up(each.node, "its label covers new columns: run `dbt compile`")
             else:
                 self._columns[each.node.id] = comparable_columns(each, inventories[each.node.id])
 
@@ -134,7 +138,7 @@ class Verifier:
         if not origins:
             return []
         counts: dict[tuple[int, int, float], dict[str, int]] = defaultdict(dict)
-        for row in self._counter.overlaps(tables, origins, self._sample):
+        for row in self._counter.overlaps(tables, origins, self._sample, self._origin_sample):
             counts[row.slot, row.origin_slot, row.by_chance][row.kind] = row.values
         slots, origin_slots = _slots(tables), _slots(origins)
         leaks = []
@@ -169,17 +173,17 @@ class Verifier:
                 return ask(tables, origins)
             except Unreadable as failure:
                 sound = [self._probe(each, self._sample) for each in tables]
-                sound += [self._probe(each, None) for each in origins]
+                sound += [self._probe(each, self._origin_sample) for each in origins]
                 if all(sound):
                     for table in tables:
                         self._give_up(table.node, str(failure))
         return []
 
-    def _probe(self, table: Table, sample: int | None) -> bool:
-        key = (table.node.id, table.columns, sample)
+    def _probe(self, table: Table, limit: int) -> bool:
+        key = (table.node.id, table.columns, limit)
         try:
             if key not in self._readable:
-                self._counter.probe(table, sample)
+                self._counter.probe(table, limit)
         except Unreadable as failure:
             self._give_up(table.node, str(failure))
             return False

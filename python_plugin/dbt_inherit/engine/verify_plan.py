@@ -73,6 +73,14 @@ def comparable_columns(node: NodeResult, inventory: Inventory) -> dict[str, Colu
     }
 
 
+def hides_origins(node: NodeResult, inventory: Inventory) -> bool:
+    """A table's label makes an origin of each column, and we would not look for an unknown one."""
+    if not node.node.is_leaf or "sensitivity" not in lower_keys(node.node.meta):
+        return False
+    may_be_sensitive = not node.columns or any(each.sensitive for each in node.columns.values())
+    return may_be_sensitive and None in comparable_columns(node, inventory).values()
+
+
 def is_unlabelled(node: Node, column: ColumnResult | None) -> bool:
     """A table's Public or Internal is no review of its columns."""
     if column is None or not column.labels:

@@ -41,13 +41,14 @@ class WarehouseCounter:
         return {node_id: each.inventory for node_id, each in described.items()}
 
     def overlaps(
-        self, tables: Sequence[Table], origins: Sequence[Table], sample: int
+        self, tables: Sequence[Table], origins: Sequence[Table], sample: int, origin_sample: int
     ) -> list[Overlap]:
         rows = self._rows(
             "verify_overlap_query",
             tables=[*map(self._argument, tables)],
             origins=[*map(self._argument, origins)],
             sample=sample,
+            origin_sample=origin_sample,
         )
         return [Overlap(int(r[0]), int(r[1]), str(r[2]), int(r[3]), float(r[4])) for r in rows]
 
@@ -56,8 +57,8 @@ class WarehouseCounter:
         rows = self._rows("verify_patterns_query", tables=arguments, sample=sample)
         return [PatternCount(int(r[0]), str(r[1]), int(r[2]), int(r[3])) for r in rows]
 
-    def probe(self, table: Table, sample: int | None) -> None:
-        self._rows("verify_probe_query", table=self._argument(table), sample=sample)
+    def probe(self, table: Table, limit: int) -> None:
+        self._rows("verify_probe_query", table=self._argument(table), limit=limit)
 
     def _relation(self, node: Node) -> Relation:
         """Where it is under this target, which need not be that of the stored manifest."""

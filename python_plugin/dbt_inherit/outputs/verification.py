@@ -15,11 +15,12 @@ _PATTERNS = {
 }
 
 
-def render_json(found: Verification) -> str:
+def render_json(found: Verification, origin_sample: int) -> str:
     document = {
         "schema_version": 1,
         "status": found.status,
         "sample": found.sample,
+        "origin_sample": origin_sample,
         "checked": {"tables": found.tables, "columns": found.columns, "origins": found.origins},
         "leaks": [each._asdict() for each in found.leaks],
         "unlabelled": [each._asdict() for each in found.sightings],
@@ -28,7 +29,7 @@ def render_json(found: Verification) -> str:
     return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
 
 
-def render_text(found: Verification) -> str:
+def render_text(found: Verification, origin_sample: int) -> str:
     sections = []
     if found.leaks:
         sections.append(
@@ -51,10 +52,10 @@ def render_text(found: Verification) -> str:
             "Not read, so not known to be clean.\n\n"
             + render_table(("table", "why"), ((each.name, each.reason) for each in found.unread))
         )
-    return "\n".join([*sections, _summary(found)])
+    return "\n".join([*sections, _summary(found, origin_sample)])
 
 
-def _summary(found: Verification) -> str:
+def _summary(found: Verification, origin_sample: int) -> str:
     leaks = {(each.node, each.column) for each in found.leaks}
     leaking = len(leaks | {(each.node, each.column) for each in found.sightings})
     verdict = f"Sensitive data in {count(leaking, 'column')}" if leaking else "No leak found"
@@ -62,6 +63,7 @@ def _summary(found: Verification) -> str:
         verdict += f", and {count(len(found.unread), 'table')} not read"
     return (
         f"Checked {count(found.columns, 'column')} of {count(found.tables, 'table')} against"
-        f" {count(found.origins, 'sensitive origin')}, on up to {count(found.sample, 'row')} each."
+        f" {count(found.origins, 'sensitive origin')}."
+        f"\nRead up to {count(found.sample, 'row')} of a table and {origin_sample:,} of an origin."
         f"\n{verdict}.\n"
     )

@@ -30,14 +30,18 @@ SETUP = f"""
       4000000000000000 + i as order_number,
       'GB83WEST12345698765432' as wrong_check_digits,
       md5(cast(i as text)) as digest,
+      '41111111-1111-1111-abcd-0123456789ab' as uuid,
       '2024-01-15 10:11:12+00' as stamp,
       'help@example.org' as support
     from generate_series(1, 40) as series (i);
+    create table raw.vault as select 'planted.vault@example.net' as contact;
 """
 UDF = {
-    "duckdb": "create macro raw.tag(n) as (select email from raw.people p where p.id = n);",
+    "duckdb": "create macro raw.tag(n) as (select email from raw.people p where p.id = n);"
+    " create macro sha1(x) as x;",
     "postgres": """create function raw.tag(n bigint) returns text language sql
-        as 'select email from raw.people where id = n';""",
+        as 'select email from raw.people where id = n';
+        create function public.sha1(x text) returns text language sql as 'select x';""",
 }
 LABELLED = ("ssn", "email", "full_name", "city", "born", "salary", "backup", "member")
 PERSON = "from {{ source('raw', 'people') }}"
@@ -64,6 +68,8 @@ FILES = {
                                 for name in LABELLED
                             ],
                         },
+                        # No model reads it, so its columns are known only to the warehouse.
+                        {"name": "vault", "config": {"meta": {"sensitivity": "PII"}}},
                         {
                             "name": "misc",
                             "columns": [
@@ -95,6 +101,14 @@ FILES = {
             set token = p.ssn from raw.people p where p.id = t.id and p.id = 7") }}}}
         select id, md5(ssn) as token {PERSON} where id < 20
     """,
+    "models/shadowed.sql": f"""
+        {{{{ config(materialized="table") }}}} select sha1(email) as token {PERSON} where id < 4
+    """,
+    "models/pre_hooked.sql": """
+        {{ config(materialized="table", pre_hook="create table raw.scratch as
+            select contact as memo from raw.vault") }}
+        select memo as "Memo; {{ '{{ 1 }}' }} --" from raw.scratch
+    """,
     "models/by_udf.sql": "select raw.tag(n) as label from generate_series(1, 4) as series (n)",
     "models/overridden.sql": f"select cast(replace(ssn, '-', '') as bigint) as code {PERSON}",
     "models/honest.sql": f"select ssn, md5(email) as hashed, right(ssn, 4) as last_four {PERSON}",
@@ -116,8 +130,12 @@ def project(request, tmp_path_factory):
     create = DbtProject.create
     if request.param == "postgres":
         create = request.getfixturevalue("postgres").create
-    project = create(tmp_path_factory.mktemp("leaky"), FILES, SETUP + UDF[request.param])
-    project.dbt("run", vars={"dbt_inherit_audit": False, "dbt_inherit_comments": False})
+    # In the project's file, since other `--vars` would make each run parse again.
+    quick = {"dbt_inherit_audit": False, "dbt_inherit_comments": False}
+    project = create(
+        tmp_path_factory.mktemp("leaky"), FILES, SETUP + UDF[request.param], vars=quick
+    )
+    project.dbt("run")
     project.files_before = files_of(project)
     project.outcome = project.dbt("--format", "json", "--sample", 200, entry=(verify,), expect=1)
     project.found = json.loads(project.outcome.output)
@@ -135,6 +153,8 @@ def test_finds_each_leak_and_no_coincidence(project):
         ("in_text.note", "clean", "raw.people.ssn"): 10,
         ("in_text.note", "clean", "raw.people.full_name"): 10,
         ("unhashed.token", "protected", "raw.people.ssn"): 1,
+        ("shadowed.token", "protected", "raw.people.email"): 3,
+        ("pre_hooked.Memo; {{ 1 }} --", "clean", "raw.vault.contact"): 1,
         ("by_udf.label", "clean", "raw.people.email"): 4,
         ("overridden.code", "declassified", "raw.people.ssn"): 200,
     }
@@ -177,10 +197,20 @@ only_duckdb = pytest.mark.parametrize("project", ["duckdb"], indirect=True)
 
 @only_duckdb
 def test_selection_narrows_the_tables_and_not_the_origins(project, tmp_path):
-    arguments = ("--project-dir", project.root, "-s", "by_udf")
+    arguments = ("--project-dir", project.root, "-s", "by_udf", "--origin-sample", 3)
     output = project.dbt(*arguments, entry=(verify,), expect=1, cwd=tmp_path).output
-    assert "by_udf.label  clean       raw.people.email  4" in output
-    assert "Checked 1 column of 1 table against 8 sensitive origins" in output
+    assert "by_udf.label  clean       raw.people.email  3" in output
+    assert "Checked 1 column of 1 table against 9 sensitive origins" in output
+
+
+@only_duckdb
+def test_origin_that_the_last_run_did_not_see_is_not_passed_over(project):
+    project.sql("alter table raw.vault add column later text")
+    try:
+        output = project.dbt("-s", "honest", entry=(verify,), expect=2).output
+    finally:
+        project.sql("alter table raw.vault drop column later")
+    assert "raw.vault  its label covers new columns" in output
 
 
 @only_duckdb

@@ -7,13 +7,13 @@ from support.macros import StandIn
 
 
 @pytest.mark.parametrize("warehouse", ["snowflake", "bigquery", "redshift", "databricks"])
-def test_queries_parse(warehouse):
+def test_queries_parse_and_are_bounded(warehouse):
     stand_in = StandIn(warehouse)
     tables = [{"relation": stand_in.relation(), "columns": ["a", "it's"]}]
-    for query in (
-        stand_in.macros.verify_overlap_query(tables, tables, 10),
-        stand_in.macros.verify_patterns_query(tables, 10),
-        stand_in.macros.verify_probe_query(tables[0], 10),
+    for query, limits in (
+        (stand_in.macros.verify_overlap_query(tables, tables, 10, 99), ["LIMIT 10", "LIMIT 99"]),
+        (stand_in.macros.verify_patterns_query(tables, 10), ["LIMIT 10"]),
+        (stand_in.macros.verify_probe_query(tables[0], 10), ["LIMIT 10"]),
     ):
         tree = sqlglot.parse_one(query, dialect=warehouse)
-        assert [each.sql() for each in tree.find_all(sqlglot.exp.Limit)] == ["LIMIT 10"]
+        assert sorted(each.sql() for each in tree.find_all(sqlglot.exp.Limit)) == limits
