@@ -6,7 +6,7 @@ from hashlib import sha256
 from importlib.resources import files
 from pathlib import Path
 
-from jinja2 import DictLoader, StrictUndefined, TemplateError, TemplateSyntaxError
+from jinja2 import DictLoader, StrictUndefined, TemplateNotFound, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
 from dbt_inherit.model.errors import InputError
@@ -14,7 +14,7 @@ from dbt_inherit.outputs.report.data import Json
 from dbt_inherit.version import __version__
 
 _BASE = "base.html"
-_STYLES = ("theme", "layout", "components", "lineage")
+_STYLES = ("theme", "layout", "components", "lineage", "narrow")
 # They share one scope, and each may use those before it.
 _SCRIPTS = (
     *("dom", "words", "data", "address", "components", "overview", "coverage", "findings"),
@@ -40,17 +40,29 @@ def render_page(data: Json, template: Path | None = None) -> str:
     )
     if template is None:
         return environment.get_template(_BASE).render(context)
-    try:
-        page = environment.from_string(template.read_text(encoding="utf-8-sig")).render(context)
-    except UnicodeDecodeError:
-        raise InputError(f"{template} is not UTF-8 text.") from None
-    except TemplateSyntaxError as error:
-        raise InputError(f"{template}, line {error.lineno}: {error.message}") from None
-    except TemplateError as error:
-        raise InputError(f"{template} cannot be rendered: {error!r}.") from None
+    page = _render_custom(environment, template, context)
     if script not in page:
         raise InputError(f'{template} must start with {{% extends "{_BASE}" %}}.')
     return page
+
+
+def _render_custom(environment: SandboxedEnvironment, path: Path, context: Json) -> str:
+    try:
+        template = environment.from_string(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text.") from None
+    except TemplateSyntaxError as error:
+        raise InputError(f"{path}, line {error.lineno}: {error.message}") from None
+    # Jinja would drop a misspelt block without a word.
+    blocks = environment.get_template(_BASE).blocks
+    if stray := sorted(template.blocks.keys() - blocks.keys()):
+        raise InputError(f"{path}: there is no block `{stray[0]}`. Use {', '.join(blocks)}.")
+    try:
+        return template.render(context)
+    except TemplateNotFound as error:
+        raise InputError(f"{path} asks for {error.name}, but can use only {_BASE}.") from None
+    except Exception as error:  # noqa: BLE001 - a template's expressions can raise anything
+        raise InputError(f"{path} cannot be rendered: {error}.") from None
 
 
 def _read(name: str) -> str:

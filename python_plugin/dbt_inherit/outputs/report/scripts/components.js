@@ -56,9 +56,10 @@ function originSummary(column) {
 }
 
 function grid(headings, rows) {
-  const row = (tag, cells) => html("tr", null, cells.map((cell) => html(tag, null, cell)));
-  const head = html("thead", null, row("th", headings));
-  const body = html("tbody", null, rows.map((cells) => row("td", cells)));
+  // On a narrow screen a row is stacked, and each cell shows its own heading.
+  const cell = (content, at) => html("td", { "data-heading": headings[at] }, content);
+  const head = html("thead", null, html("tr", null, headings.map((text) => html("th", null, text))));
+  const body = html("tbody", null, rows.map((cells) => html("tr", null, cells.map(cell))));
   return html("div.grid", null, html("table", null, head, body));
 }
 

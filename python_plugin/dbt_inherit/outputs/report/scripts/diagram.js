@@ -1,5 +1,7 @@
 // Draws a lineage: links for the columns, over an SVG of the edges.
 
+const SMALLEST_ZOOM = 0.7; // below this the words are hard to read, and scrolling is better
+
 function diagram(focus, { columns, edges }) {
   const { boxes, routes, width, height } = layOut(focus, columns, edges);
   const arrow = svg(
@@ -17,9 +19,12 @@ function diagram(focus, { columns, edges }) {
   );
   const frame = html("div.diagram", { role: "group", "aria-label": "Lineage diagram" }, canvas);
   const { x, y } = boxes.get(focus);
-  requestAnimationFrame(() =>
-    frame.scrollTo(x + (BOX.width - frame.clientWidth) / 2, y - frame.clientHeight / 2),
-  );
+  requestAnimationFrame(() => {
+    const zoom = Math.max(SMALLEST_ZOOM, Math.min(1, frame.clientWidth / width));
+    canvas.style.zoom = zoom;
+    const centre = { x: zoom * (x + BOX.width / 2), y: zoom * y };
+    frame.scrollTo(centre.x - frame.clientWidth / 2, centre.y - frame.clientHeight / 2);
+  });
   return frame;
 }
 

@@ -65,15 +65,21 @@ function position(slots) {
   const stacks = ranks.map((rank) => slots.filter((slot) => slot.rank === rank));
   const heightOf = (stack) => stack.reduce((sum, slot) => sum + slot.height + ROW_GAP, -ROW_GAP);
   const height = Math.max(...stacks.map(heightOf)) + 2 * MARGIN;
-  // Sitting level with its inputs keeps a slot's edges from crossing.
-  const level = ({ before }) => before.reduce((sum, slot) => sum + slot.y, 0) / (before.length || 1);
-  stacks.forEach((stack, index) => {
-    let top = (height - heightOf(stack)) / 2;
-    for (const slot of stack.sort((a, b) => level(a) - level(b))) {
+  // Sitting level with its neighbours on the focus's side keeps a slot's edges from crossing.
+  function level(slot) {
+    const placed = slot.rank < 0 ? slots.filter(({ before }) => before.includes(slot)) : slot.before;
+    return placed.reduce((sum, each) => sum + (each.y ?? 0), 0) / (placed.length || 1);
+  }
+  const outwards = [...ranks.filter((rank) => rank < 0).reverse(), ...ranks.filter((rank) => rank > 0)];
+  for (const rank of [0, ...outwards]) {
+    const index = ranks.indexOf(rank);
+    const levels = new Map(stacks[index].map((slot) => [slot, level(slot)]));
+    let top = (height - heightOf(stacks[index])) / 2;
+    for (const slot of stacks[index].sort((a, b) => levels.get(a) - levels.get(b))) {
       slot.x = MARGIN + index * (BOX.width + RANK_GAP);
       slot.y = top + slot.height / 2;
       top += slot.height + ROW_GAP;
     }
-  });
+  }
   return { height, width: stacks.length * (BOX.width + RANK_GAP) - RANK_GAP + 2 * MARGIN };
 }

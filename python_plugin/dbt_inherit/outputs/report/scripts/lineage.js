@@ -5,18 +5,20 @@ const LARGEST_DIAGRAM = 4;
 function lineageView(state) {
   const column = findColumn(state.table, state.column ?? "");
   if (!column) return notFoundView();
-  const findings = report.findings.filter(
-    (finding) => finding.table === column.table.id && finding.column === column.name,
-  );
+  const isAboutIt = (each) => each.table === column.table.id && each.column === column.name;
+  const overrides = report.overrides.filter(isAboutIt);
+  const isLowered = overrides.some((override) => !override.problem) && !isSensitive(column);
+  const meaning = isLowered ? "An override has lowered its label." : STATES[column.profile.state]?.[1];
   const isFirst = ["listed", "unlisted", "outside"].includes(column.table.status);
   const noInputs = isFirst ? "Its data enters the project here." : "No input is known.";
   return [
     html("p.muted", null, link(address("columns"), "Columns"), " / ", tableLink(column.table)),
-    heading(fullName(column), [tagsOf(column), " ", STATES[column.profile.state]?.[1]]),
+    heading(fullName(column), [tagsOf(column), meaning]),
     column.description && html("p.description", null, column.description),
     gapNotice(column.table),
     diagramCard(column, wholeNumber(state.size, 1, LARGEST_DIAGRAM)),
-    findings.map(findingCard),
+    overrides.length > 0 && card("Override", overrideGrid(overrides)),
+    report.findings.filter(isAboutIt).map(findingCard),
     html("div.cards.wide", null, originsCard(column), detailsCard(column)),
     html(
       "div.cards.wide",
@@ -33,17 +35,19 @@ function diagramCard(column, size) {
     const [name, meaning] = TRANSFORMATIONS[how];
     return html("span", null, html("strong", null, capitalised(name)), " ", muted(meaning));
   });
+  const missing = [[drawn.hiddenUp, "before"], [drawn.hiddenDown, "after"]]
+    .filter(([total]) => total)
+    .map(([total, side]) => `${counted(total, "more column")} ${side} this one`);
   const hidden = html(
     "p.notice",
     null,
-    `Not drawn: ${counted(drawn.hiddenUp, "more column")} before this one, and `,
-    `${number(drawn.hiddenDown)} after it. The lists below hold every direct link. `,
+    `Not drawn: ${missing.join(", and ")}. The lists below hold every direct link. `,
     size < LARGEST_DIAGRAM && link(lineageAddress(column, { size: size + 1 }), "Draw more"),
   );
   return card(
     ["Lineage ", muted("Data flows from left to right. Select a column to follow it.")],
     diagram(column, drawn),
-    drawn.hiddenUp + drawn.hiddenDown > 0 && hidden,
+    missing.length > 0 && hidden,
     steps.length > 0 && html("div.legend", null, steps),
   );
 }

@@ -4,7 +4,6 @@ const EXPIRY_WARNING_DAYS = 30;
 const DAY = 24 * 60 * 60 * 1000;
 
 function overridesView() {
-  const headings = ["Column", "Lowered to", "Reason", "Approved by", "Expires", "Status"];
   return [
     heading(
       "Overrides",
@@ -23,10 +22,15 @@ function overridesView() {
           passes: (override, force) => (force === "yes") === !override.problem,
         },
       ],
-      draw: (page) => grid(headings, page.map(overrideRow)),
+      draw: overrideGrid,
       none: "Nobody has lowered a label.",
     }),
   ];
+}
+
+function overrideGrid(overrides) {
+  const headings = ["Column", "Lowered to", "Reason", "Approved by", "Expires", "Status"];
+  return grid(headings, overrides.map(overrideRow));
 }
 
 function overrideRow(override) {
@@ -42,7 +46,9 @@ function overrideRow(override) {
 }
 
 function overrideStatus({ table, column, expires, problem }) {
-  if (problem) return [badge("error", ["Not in force"]), html("small", null, prose(problem))];
+  if (problem) {
+    return [badge("error", ["Not in force"]), html("small", null, prose(capitalised(problem)))];
+  }
   const daysLeft = (Date.parse(expires) - Date.parse(report.date)) / DAY;
   // An approval may not cover every origin, as when a steward has a veto.
   const disputed = report.findings.some(

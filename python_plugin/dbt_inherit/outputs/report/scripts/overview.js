@@ -41,7 +41,7 @@ function headlineFigures(sensitive) {
       address("columns", { state: "sensitive", by: "automatic" }),
       percent(automatic, sensitive.length),
       "Labelled automatically",
-      `${number(automatic)} inherited, ${number(sensitive.length - automatic)} with a person's help`,
+      `${number(automatic)} inherited, ${number(sensitive.length - automatic)} set by people`,
     ),
     statistic(
       address("coverage"),

@@ -23,8 +23,8 @@ function reviewView(state) {
   return [
     heading(
       "Review",
-      `${counted(sample.length, "table")} of ${number(population)}, drawn at random (draw number ` +
-        `${seed}). Mark a table right when every column has the labels it should, and no others.`,
+      `${counted(sample.length, "table")} of ${number(population)}, drawn at random with seed ` +
+        `${seed}. Mark a table right when every column has the labels it should, and no others.`,
     ),
     html("section.card.toolbar", null, scoreBox, button("Download verdicts", downloadVerdicts)),
     html(
@@ -32,8 +32,12 @@ function reviewView(state) {
       null,
       html("label", null, "Table", picker),
       verdictControls(sample[at], refresh),
-      step("previous", "Previous", sample[at - 1]),
-      step("next", "Next", sample[at + 1]),
+      html(
+        "div.buttons",
+        null,
+        step("previous", "Previous", sample[at - 1]),
+        step("next", "Next", sample[at + 1]),
+      ),
     ),
     sampledTable(sample[at]),
   ];
@@ -87,7 +91,7 @@ function verdictControls(sampled, refresh) {
   showPressed();
   const oninput = (event) => recordVerdict(sampled, { note: event.target.value });
   const note = html("input", { name: "note", value: verdictOn(sampled).note, oninput });
-  return [html("label.wide", null, "Note (optional)", note), buttons];
+  return [html("label.wide", null, "Note (optional)", note), html("div.buttons", null, buttons)];
 }
 
 function sampledTable({ id, sql }) {

@@ -16,7 +16,7 @@ const TRANSFORMATIONS = {
 };
 
 const STATES = {
-  raw: ["Raw", "Holds sensitive values that can be read."],
+  raw: ["Raw", "Holds sensitive values that may be readable."],
   indirect: ["Indirect", "A total of sensitive values, or a choice made on them."],
   protected: ["Protected", "Every sensitive value in it is masked, hashed or encrypted."],
   unseen: ["Not checked", "Its table's SQL was not available. It may hold anything."],
@@ -47,6 +47,7 @@ const CHECKS = {
   "review-due": "A policy rule is due for review",
   "unknown-lineage": "Sensitive data could not be followed",
   "stale-rows": "Old rows are less protected than new ones",
+  "yaml-not-written": "A label could not be written to the YAML",
   "invalid-declaration": "A declaration has a mistake",
 };
 
