@@ -61,7 +61,9 @@ def _read_node(node_id: str, entry: Meta, tables: Mapping[str, Meta]) -> Node:
     version = "" if entry.get("version") is None else str(entry["version"])
     name = f"{entry['name']}.v{version}" if version else entry["name"]
     file = entry.get("original_file_path") or ""
-    parents = (entry.get("depends_on") or {}).get("nodes") or ()
+    # As dbt tells a cross-project ref.
+    external = kind is Kind.MODEL and entry.get("original_file_path") == entry.get("path") == ""
+    parents = () if external else (entry.get("depends_on") or {}).get("nodes") or ()
     return Node(
         id=node_id,
         kind=kind,
@@ -84,6 +86,7 @@ def _read_node(node_id: str, entry: Meta, tables: Mapping[str, Meta]) -> Node:
         group=entry.get("group") or config.get("group") or "",
         access=entry.get("access") or config.get("access") or "",
         fqn=tuple(entry.get("fqn") or ()),
+        external=external,
     )
 
 

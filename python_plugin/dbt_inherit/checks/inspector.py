@@ -12,6 +12,7 @@ from dbt_inherit.checks.review_due import review_due
 from dbt_inherit.checks.stale_rows import stale_rows
 from dbt_inherit.checks.unapproved_downgrade import refused_declassify, unapproved_downgrade
 from dbt_inherit.checks.unknown_lineage import unknown_lineage
+from dbt_inherit.checks.upstream_project import upstream_project
 from dbt_inherit.inheritance.outcome import Inheritance
 from dbt_inherit.inheritance.solver import Solver
 from dbt_inherit.model.lineage import EVERY_COLUMN
@@ -50,7 +51,7 @@ class Inspector:
 
     def findings(self, node_ids: Iterable[str]) -> tuple[list[Finding], list[Finding]]:
         """Those that stand, and those that the baseline accepts."""
-        found = self._graded(review_due(self._policy))
+        found = self._graded([*review_due(self._policy), *upstream_project(self._graph)])
         for node_id in node_ids:
             found += self._check_node(node_id)
             for ref in self._graph.columns(node_id):

@@ -70,6 +70,11 @@ class UntaggedSensitiveColumn:
                 declaration.own_claims and not declaration.from_table
             ):
                 return True
+        upstream = self._graph.project.upstream.get(ref.node, ())
+        if any(each.column(ref.column).vetted for each in upstream):
+            own = self._match(ref)
+            if own and own.label == match.label:
+                return True
         reaching = self._flows.of(ref).origins
         was_lowered = any(origin in self._flows.lowered for origin in reaching)
         return was_lowered or bool(self._flows.sensitive_labels(ref))

@@ -6,6 +6,7 @@ from dbt_inherit.checks.inspector import Inspector
 from dbt_inherit.engine.rows import History
 from dbt_inherit.engine.traces import Traces
 from dbt_inherit.engine.tracing import Evidence, Tracing
+from dbt_inherit.engine.upstream import with_upstream
 from dbt_inherit.inheritance.flows import Flows
 from dbt_inherit.inheritance.graph import ColumnGraph
 from dbt_inherit.inheritance.outcome import Inheritance
@@ -23,7 +24,7 @@ class Analysis:
     def __init__(
         self, project: Project, policy: Policy, evidence: Evidence, traces: Traces, history: History
     ) -> None:
-        self.project = project
+        self.project = project = with_upstream(project, policy.projects)
         self.policy = policy
         self.evidence = evidence
         self.history = history

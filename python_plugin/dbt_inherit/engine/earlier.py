@@ -7,7 +7,8 @@ from dbt_inherit.engine.analysis import Analysis
 from dbt_inherit.engine.memory import Memory
 from dbt_inherit.engine.stored import analyse_files
 from dbt_inherit.model.errors import InputError
-from dbt_inherit.outputs.exports.json_result import FILE_NAME, SCHEMA_VERSION
+from dbt_inherit.model.results import SCHEMA_VERSION
+from dbt_inherit.outputs.exports.json_result import FILE_NAME
 from dbt_inherit.outputs.snapshot import Snapshot, read_snapshot
 from dbt_inherit.policy.policy import Policy
 

@@ -66,17 +66,22 @@ class _Explainer:
         self._sql = cache(self._find_sql)
 
     def trail(self, origin: Origin, target: ColumnRef) -> Trail:
-        node = self._graph.project.nodes[origin.ref.node]
         links = trail(self._flows, origin.ref, target) if origin.ref != target else []
         before = [origin.ref, *(link.source for link in links)]
         return Trail(
             origin.name,
-            node.yaml_file or node.file,
+            self._declared_in(origin.ref),
             list(dict.fromkeys(each.name for each in self._graph.declaration(origin.ref).labels)),
             list(origin.labels),
             origin.transformation,
             [self._step(origin.ref, *pair) for pair in zip(before, links, strict=False)],
         )
+
+    def _declared_in(self, origin: ColumnRef) -> str:
+        project = self._graph.project
+        if node := project.nodes.get(origin.node):
+            return node.yaml_file or node.file
+        return f"the project {project.upstream_origins[origin].project}"
 
     def _step(self, origin: ColumnRef, source: ColumnRef, link: Link) -> Step:
         ref, kind = link
@@ -90,6 +95,8 @@ class _Explainer:
             how = "lineage stated with `upstream`"
         elif source not in self._graph.edges(ref):
             how = "a route of the policy"
+        elif source in self._graph.project.upstream_origins:
+            how += " in the upstream project"
         elif node.is_leaf:
             how = "another node for the same table"
         elif kind is _T.UNKNOWN:
@@ -170,7 +177,7 @@ class _Explainer:
         groups: dict[str, list[str]] = {}
         for root in roots:
             declaration = self._graph.declaration(root)
-            if root.node not in self._graph.project.nodes:
+            if root.node not in self._graph.project.nodes and not declaration.declares:
                 state = "outside the project, where no label can be declared"
             elif declaration.claims or declaration.denied:
                 state = "reviewed as not sensitive"

@@ -86,6 +86,8 @@ class Recorder:
         if isinstance(source, str):
             return _Ask.HELD_NOW if source.startswith(LIVE) else _Ask.AS_IT_IS, source
         node = self._nodes.get(source.node)
+        if source.node in self._graph.project.upstream and ask is not _Ask.AS_VIEW:
+            return _Ask.AS_TABLE, source  # the other project may protect it later
         if node is None or node.is_leaf or not self._is_upstream(source, reader):
             return _Ask.AS_IT_IS, source
         if node.is_ephemeral or source.column == EVERY_COLUMN:

@@ -7,6 +7,7 @@ from dbt_inherit.engine.relations import EPHEMERAL_PREFIX, RelationIndex, name_e
 from dbt_inherit.engine.shapes import every_parent, leaf_shape, model_shape
 from dbt_inherit.engine.snapshots import with_snapshot_columns
 from dbt_inherit.engine.traces import Traces
+from dbt_inherit.engine.upstream import or_upstream
 from dbt_inherit.model.lineage import Coverage, Input, QueryLineage, Rest, Table
 from dbt_inherit.model.project import Compiled, Inventory, Kind, Node, Project
 from dbt_inherit.model.rows import OldRows
@@ -69,7 +70,7 @@ class Tracing:
     def _shape_of(self, node: Node, underway: set[str]) -> Shape:
         inventory = self._evidence.inventory(node)
         if node.is_leaf:
-            return leaf_shape(node, inventory)
+            return leaf_shape(node, or_upstream(inventory, self._project.upstream.get(node.id, [])))
         compiled = self._evidence.compiled(node)
         parents_seen = all(self.shapes[each].seen for each in node.parents if each in self.shapes)
         if compiled is None or (compiled.remembered and not parents_seen):

@@ -52,7 +52,8 @@ def origin_columns(result: Result) -> dict[ColumnRef, str]:
         (origin,) = sensitive
         home = result.project.nodes.get(origin.ref.node)
         is_copy = origin.transformation is Transformation.IDENTITY
-        if origin.ref == ref or (home and home.is_ephemeral and is_copy):
+        is_stored_here = home.is_ephemeral if home else ref.node in result.project.upstream
+        if origin.ref == ref or (is_stored_here and is_copy):
             places.setdefault(origin.ref, (ref, origin.name))
     return dict(places.values())
 

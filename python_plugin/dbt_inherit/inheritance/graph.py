@@ -10,6 +10,7 @@ from dbt_inherit.inheritance.declarations import (
     NOTHING,
     Claim,
     Declaration,
+    read_declaration,
     term_claims,
 )
 from dbt_inherit.inheritance.hierarchy import NodeDeclarations, read_node_declarations
@@ -20,6 +21,7 @@ from dbt_inherit.model.project import Project
 from dbt_inherit.model.rows import RowSource
 from dbt_inherit.model.shape import UNLISTED, ColumnRef, Shape
 from dbt_inherit.model.transformation import COPY, UNRECOGNISED, Paths
+from dbt_inherit.model.upstream import PROJECT_SEPARATOR
 from dbt_inherit.policy.filters import Filters, matches_any, passes
 from dbt_inherit.policy.policy import Policy
 
@@ -85,10 +87,20 @@ class ColumnGraph:
         edges: Edges = {}
         if self.project.nodes[ref.node].is_leaf:
             edges = {twin: COPY for twin in self.twins(ref) if self._adds(twin, ref)}
+            for upstream in self.project.upstream.get(ref.node, ()):
+                for origin, paths in upstream.column(ref.column).origins.items():
+                    source = self._brought_home(origin)
+                    edges[source] = edges.get(source, frozenset()) | paths
         for table, column, paths in shape.inputs_of(ref.column):
             source = self.ref(table, column)
             edges[source] = edges[source] | paths if source in edges else paths
         return edges
+
+    def _brought_home(self, origin: ColumnRef) -> ColumnRef:
+        """Two projects may read each other. What we declare today counts, not their copy of it."""
+        project, _, node_id = origin.node.partition(PROJECT_SEPARATOR)
+        is_ours = project == self.project.name and node_id in self.project.nodes
+        return self.ref(node_id, origin.column) if is_ours else origin
 
     def _named_upstream(self, ref: ColumnRef) -> Stated | None:
         settings = self.declaration(ref).settings
@@ -149,6 +161,8 @@ class ColumnGraph:
         return declaration
 
     def _find_declaration(self, ref: ColumnRef) -> Declaration:
+        if origin := self.project.upstream_origins.get(ref):
+            return read_declaration(origin.meta, (), self.policy)
         if ref.column == EVERY_COLUMN or ref.node not in self.project.nodes:
             return NOTHING
         declaration = self.declarations(ref.node).of(ref.column)
@@ -180,8 +194,12 @@ class ColumnGraph:
         return passes(filters, self.project, self.project.nodes[ref.node], ref.column)
 
     def name(self, ref: ColumnRef) -> str:
-        node = self.project.nodes.get(ref.node)
-        return f"{node.name if node else ref.node}.{ref.column or EVERY_COLUMN}"
+        if node := self.project.nodes.get(ref.node):
+            table = node.name
+        else:
+            origin = self.project.upstream_origins.get(ref)
+            table = origin.table if origin else ref.node
+        return f"{table}.{ref.column or EVERY_COLUMN}"
 
 
 def with_stated(edges: Mapping[Source, Paths], stated: Stated) -> dict[Source, Paths]:

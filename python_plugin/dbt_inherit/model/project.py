@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from dbt_inherit.model.lineage import QueryLineage
 from dbt_inherit.model.shape import ColumnRef
 from dbt_inherit.model.transformation import Transformation
+from dbt_inherit.model.upstream import UpstreamOrigin, UpstreamTable
 from dbt_inherit.model.values import as_list, distinct, lower_keys, person_name
 
 Meta = Mapping[str, Any]
@@ -26,6 +27,9 @@ class Kind(str, Enum):
     SEED = "seed"
     SNAPSHOT = "snapshot"
     MODEL = "model"
+
+
+_LEAVES = (Kind.SOURCE, Kind.SEED)
 
 
 class Relation(NamedTuple):
@@ -70,6 +74,7 @@ class Node:
     group: str = ""
     access: str = ""
     fqn: tuple[str, ...] = ()
+    external: bool = False  # a model that another project builds
 
     @property
     def yaml_name(self) -> str:
@@ -83,7 +88,7 @@ class Node:
     @property
     def is_leaf(self) -> bool:
         """Its rows come from outside the project, so it has no SQL."""
-        return self.kind in (Kind.SOURCE, Kind.SEED)
+        return self.kind in _LEAVES or self.external
 
     @property
     def is_ephemeral(self) -> bool:
@@ -129,6 +134,8 @@ class Project:
     consumers: Mapping[str, Consumer] = field(default_factory=dict)
     tests: tuple[DataTest, ...] = ()
     relationships: tuple[tuple[ColumnRef, ColumnRef], ...] = ()  # a key, and what it refers to
+    upstream: Mapping[str, list[UpstreamTable]] = field(default_factory=dict)  # by our node
+    upstream_origins: Mapping[ColumnRef, UpstreamOrigin] = field(default_factory=dict)
 
     @cached_property
     def _exposures(self) -> dict[str, list[str]]:
@@ -145,7 +152,8 @@ class Project:
         """Who answers for a column: those named on it, on its table or source, and its group."""
         node = self.nodes.get(ref.node)
         if node is None:
-            return []
+            origin = self.upstream_origins.get(ref)
+            return list(origin.stewards) if origin else []
         column = node.columns.get(ref.column)
         people = [
             person

@@ -10,6 +10,8 @@ from dbt_inherit.model.project import Consumer, Meta, Node, Project
 from dbt_inherit.model.shape import ColumnRef
 from dbt_inherit.model.transformation import Transformation
 
+SCHEMA_VERSION = 1  # of dbt_inherit.json
+
 
 class Severity(str, Enum):
     ERROR = "error"

@@ -7,11 +7,12 @@ from typing import Any
 
 from jinja2 import Environment, TemplateSyntaxError, meta
 
-from dbt_inherit.model.errors import did_you_mean
+from dbt_inherit.model.errors import InputError, did_you_mean
 from dbt_inherit.model.lineage import TraceOptions
 from dbt_inherit.model.results import Severity
 from dbt_inherit.model.shape import Spellings
 from dbt_inherit.model.transformation import DEFAULT_MASK_LENGTH, Transformation
+from dbt_inherit.model.upstream import UpstreamProject
 from dbt_inherit.policy.baseline import BASELINE_FILE, read_baseline
 from dbt_inherit.policy.document import Document, Place
 from dbt_inherit.policy.filters import Filter, Filters
@@ -19,6 +20,7 @@ from dbt_inherit.policy.keys import LABEL_KEYS, RESERVED_KEYS
 from dbt_inherit.policy.label_table import read_labels
 from dbt_inherit.policy.names import NameMatch, NamePattern
 from dbt_inherit.policy.policy import POLICY_FILE, TIERS, Policy
+from dbt_inherit.policy.projects import read_upstream_project
 from dbt_inherit.policy.rules import AttributeRule, Boundary, Route, Rule, Term, When
 
 Entry = dict[str, Any]
@@ -28,12 +30,22 @@ _MARKER_NAMES = ("labels", "transformation", "origins")
 def load_project_policy(root: Path, draft: Path | None = None) -> Policy:
     """The project's policy, or a draft in its place, with the project's baseline."""
     path = draft or root / POLICY_FILE
-    policy = load_policy(path) if draft or path.exists() else Policy()
+    policy = load_policy(path, root) if draft or path.exists() else Policy()
     return replace(policy, baseline=read_baseline(root / BASELINE_FILE))
 
 
-def load_policy(path: Path) -> Policy:
-    return replace(_Reader(Document(path)).policy(), file=path.name)
+def load_policy(path: Path, root: Path | None = None) -> Policy:
+    """The files under `projects` are found from `root`, or else from the policy's folder."""
+    document = Document(path)
+    policy = replace(_Reader(document).policy(), file=path.name)
+    projects: dict[Path, UpstreamProject] = {}
+    for index, name in enumerate(document.values.get("projects", [])):
+        file = (root or path.parent) / name.replace("\\", "/")
+        try:
+            projects[file.resolve()] = read_upstream_project(file, policy)
+        except InputError as error:
+            raise document.error(("projects", index), str(error)) from None
+    return replace(policy, projects=tuple(projects.values()))
 
 
 class _Reader:

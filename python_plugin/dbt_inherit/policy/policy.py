@@ -8,6 +8,7 @@ from functools import cached_property
 from dbt_inherit.model.lineage import TraceOptions
 from dbt_inherit.model.results import FindingKey, Severity
 from dbt_inherit.model.transformation import Transformation
+from dbt_inherit.model.upstream import UpstreamProject
 from dbt_inherit.policy.labels import BUILT_IN, Label
 from dbt_inherit.policy.names import NamePattern
 from dbt_inherit.policy.rules import AttributeRule, Boundary, Named, Route, Rule, Term
@@ -29,6 +30,7 @@ class Policy:
     boundaries: tuple[Boundary, ...] = ()
     tiers: tuple[str, ...] = TIERS
     roles: Mapping[str, str] = field(default_factory=dict)
+    projects: tuple[UpstreamProject, ...] = ()
     steward_veto: bool = False
     # hash, mask or null, by lower-case `masking_policy` and under "default"
     masking: Mapping[str, str] = field(default_factory=dict)

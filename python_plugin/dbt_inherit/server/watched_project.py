@@ -14,13 +14,15 @@ class WatchedProject:
     def __init__(self, load: Callable[[], Analysis], files: Sequence[Path]) -> None:
         self._load = load
         self._files = files
+        self._upstream: list[Path] = []
         self._signature: object = None
         self._state: Analysis | str = ""  # or why there is none
 
     def current(self) -> Analysis:
         # Taken before reading, so that a write meanwhile shows next time. Exceptions expire by day.
-        signature = (date.today(), *map(_signature, self._files))
-        if signature != self._signature:
+        signature = (date.today(), *map(_signature, (*self._files, *self._upstream)))
+        # What was wrong may be an upstream file that no good reading has named yet.
+        if signature != self._signature or isinstance(self._state, str):
             self._signature, self._state = signature, self._read()
         if isinstance(self._state, str):
             raise Refusal("project-unavailable", self._state)
@@ -29,6 +31,7 @@ class WatchedProject:
     def _read(self) -> Analysis | str:
         try:
             analysis = self._load()
+            self._upstream = [each.file for each in analysis.policy.projects]
             for node_id in analysis.project.nodes:
                 analysis.tracing.shape(node_id)
         except (InputError, OSError) as error:

@@ -24,6 +24,8 @@ class AssetLineage:
         self._inputs[ref] = {}  # lineage stated by hand can make a cycle
         found: Edges = {}
         for source, paths in self._graph.edges(ref).items():
+            if source in self._graph.project.upstream_origins:
+                continue  # that project's own export has the lineage up to this table
             reached = {source: paths}
             if self._is_passed_through(source):
                 via = self._graph.name(source)

@@ -5,6 +5,7 @@ from typing import Any
 
 from dbt_inherit.model.project import Project
 from dbt_inherit.model.results import (
+    SCHEMA_VERSION,
     ColumnResult,
     ConsumerResult,
     Finding,
@@ -16,7 +17,6 @@ from dbt_inherit.model.results import (
 )
 from dbt_inherit.model.shape import UNLISTED, ColumnRef
 
-SCHEMA_VERSION = 1
 FILE_NAME = "dbt_inherit.json"
 
 
@@ -29,7 +29,17 @@ def render(result: Result) -> str:
         "overrides": [_with_ref(override) for override in result.overrides],
         "findings": [finding_json(finding) for finding in result.findings],
     }
+    if result.project.upstream_origins:
+        document["upstream_origins"] = _upstream_origins(result)
     return json.dumps(document, ensure_ascii=False, default=str) + "\n"
+
+
+def _upstream_origins(result: Result) -> list[dict[str, Any]]:
+    """So that the next project down needs only this file."""
+    known = result.project.upstream_origins
+    columns = (column for node in result.nodes.values() for column in node.columns.values())
+    used = {origin.ref for column in columns for origin in column.origins} & known.keys()
+    return [{**ref._asdict(), **known[ref]._asdict()} for ref in sorted(used)]
 
 
 def _node(result: NodeResult, project: Project) -> dict[str, Any]:

@@ -17,6 +17,10 @@ Json = dict[str, Any]
 
 def report_data(result: Result, graph: ColumnGraph, sample: Sample) -> Json:
     columns = ColumnRows(result, graph)
+    upstream = {
+        ref.node: f"{origin.project}: {origin.table}"
+        for ref, origin in result.project.upstream_origins.items()
+    }
     return {
         "project": result.project.name,
         "date": graph.policy.today.isoformat(),
@@ -25,7 +29,9 @@ def report_data(result: Result, graph: ColumnGraph, sample: Sample) -> Json:
             {name for each in columns.profiles for name in each.labels}, graph.policy
         ),
         "tables": [
-            _table(result.nodes[key], graph) if key in result.nodes else _outside(key)
+            _table(result.nodes[key], graph)
+            if key in result.nodes
+            else _outside(key, upstream.get(key, key))
             for key in columns.tables
         ],
         "profiles": [each._asdict() for each in columns.profiles],
@@ -60,8 +66,8 @@ def _table(table: NodeResult, graph: ColumnGraph) -> Json:
     }
 
 
-def _outside(name: str) -> Json:
-    return {"id": name, "name": name, "layer": "", "file": "", "status": "outside", "gaps": []}
+def _outside(key: str, name: str) -> Json:
+    return {"id": key, "name": name, "layer": "", "file": "", "status": "outside", "gaps": []}
 
 
 def _layer(node: Node) -> str:

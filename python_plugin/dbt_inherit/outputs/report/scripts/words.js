@@ -48,6 +48,7 @@ const CHECKS = {
   "unknown-lineage": "Sensitive data could not be followed",
   "stale-rows": "Old rows are less protected than new ones",
   "yaml-not-written": "A label could not be written to the YAML",
+  "upstream-project": "An upstream project's labels may be incomplete",
   "invalid-declaration": "A declaration has a mistake",
 };
 
