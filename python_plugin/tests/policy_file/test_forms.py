@@ -104,6 +104,7 @@ def test_editors_get_a_valid_schema_that_accepts_every_section():
     Draft7Validator.check_schema(printed)
     document = json.loads(json.dumps(yaml.safe_load(FULL), default=str))
     assert printed == schema()
+    document["projects"] = ["../core/target/dbt_inherit.json"]  # loading it would need the file
     assert document.keys() == printed["properties"].keys()
     assert Draft7Validator(printed).is_valid(document)
     assert not Draft7Validator(printed).is_valid({"rule": []})
