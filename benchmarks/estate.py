@@ -11,10 +11,10 @@ _LAYERS = 6
 _KINDS = {queries.join: 6, queries.rollup: 2, queries.union: 1}
 
 
-def generate(models: int, width: int, seed: int) -> list[Table]:
-    """Parents come first. A table has about `width` columns."""
+def generate(models: int, width: int, seed: int, staged: float = _STAGING_SHARE) -> list[Table]:
+    """Parents come first. A table has about `width` columns. The share `staged` read a source."""
     random = Random(seed)
-    count = max(1, round(models * _STAGING_SHARE))
+    count = max(1, round(models * staged))
     sources = [_source(f"table_{index}", width, random) for index in range(count)]
     built = [queries.staging(f"stg_{n}", source, random) for n, source in enumerate(sources)]
     for layer in range(_LAYERS):

@@ -72,8 +72,12 @@ def union(name: str, parents: Sequence[Table], width: int, random: Random) -> Ta
         for index, stacked in enumerate(zip(*branches.values(), strict=True))
     ]
     body = "\n    union all\n".join(
-        _select([KEY, *(f"{a.name} as {b.name}" for a, b in zip(own, columns, strict=True))], cte)
-        for cte, own in branches.items()
+        _select(
+            [KEY, *(f"{a.name} as {b.name}" for a, b in zip(own, columns, strict=True))],
+            # The key stays unique, or later joins would multiply the rows.
+            f"{cte}\n    where cast({KEY} as integer) % {len(branches)} = {index}",
+        )
+        for index, (cte, own) in enumerate(branches.items())
     )
     return _model(name, columns, {parent.name: parent for parent in parents}, body)
 
