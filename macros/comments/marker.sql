@@ -1,8 +1,9 @@
 {# The twin of `outputs/marker.py`, for where the plugin cannot run. A test keeps them in step. #}
 {% macro marker_pattern() %}
   {{ return(
-    " ?(?:\u2063[^\u2063]*\u2063"
-    ~ "|\\[[^\\[\\];\\n]+; (?:declared here|from [^\\s\\[\\].]+\\.[^\\[\\]\\n]+)\\])"
+    "(?:^| )\u2063(?!\\s)[^\u2063]+(?<!\\s)\u2063"
+    ~ "| ?\\[(?:Confidential|PII|PHI|PCI|Restricted)(?:, \\w+)*; "
+    ~ "(?:declared here|from [^\\s\\[\\].\u2063]+\\.[^\\[\\]\\n\u2063]+)\\]"
   ) }}
 {% endmacro %}
 
@@ -14,7 +15,7 @@
 {% macro fitted(text, marker, labels, limit) %}
   {% set forms = [marker] %}
   {% for some in [labels, labels[-1:]] if some %}
-    {% do forms.append("\u2063[" ~ some | join(", ") ~ "]\u2063") %}
+    {% do forms.append("\u2063[" ~ some | join(", ") | replace("\u2063", "") ~ "]\u2063") %}
   {% endfor %}
   {% for form in forms %}
     {% set comment = text ~ " " ~ form if text else form %}

@@ -4,14 +4,12 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from jinja2 import StrictUndefined, Template, TemplateError
-from jinja2.sandbox import SandboxedEnvironment
-
-from dbt_inherit.model.errors import InputError
 from dbt_inherit.model.project import Meta
 from dbt_inherit.model.results import Origin
 from dbt_inherit.model.shape import ColumnRef
 from dbt_inherit.model.transformation import Transformation, least_protective
+from dbt_inherit.policy.labels import BUILT_IN
+from dbt_inherit.policy.marker_template import rendered
 
 DEFAULT_TEMPLATE = (
     "[{{ labels | join(', ') }}{% if transformation %}, {{ transformation }}{% endif %}; "
@@ -19,20 +17,18 @@ DEFAULT_TEMPLATE = (
     "{% if origins[3:] %} and {{ origins[3:] | length }} more{% endif %}"
     "{% else %}declared here{% endif %}]"
 )
-# A restyled or shortened marker can look like anyone's text, so an invisible character on each
-# side identifies it.
+# A marker that could be anyone's text, such as a restyled or shortened one, is identified by an
+# invisible character on each side.
 _FENCE = "\u2063"
-# `macros/comments/marker.sql` has the same pattern.
-_MARKER = re.compile(
-    rf" ?(?:{_FENCE}[^{_FENCE}]*{_FENCE}"
-    r"|\[[^\[\];\n]+; (?:declared here|from [^\s\[\].]+\.[^\[\]\n]+)\])"
+_FENCED = rf"(?:^| ){_FENCE}(?!\s)[^{_FENCE}]+(?<!\s){_FENCE}"
+# It opens with a built-in label, since `[deprecated; from v1.2]` is somebody's note.
+_PLAIN = (
+    rf" ?\[(?:{'|'.join(label.name for label in BUILT_IN if label.sensitive)})(?:, \w+)*; "
+    rf"(?:declared here|from [^\s\[\].{_FENCE}]+\.[^\[\]\n{_FENCE}]+)\]"
 )
-_BRACKETS = str.maketrans("[]\n", "() ")
-
-
-@lru_cache(maxsize=8)
-def _template(text: str) -> Template:
-    return SandboxedEnvironment(undefined=StrictUndefined).from_string(text)
+# `macros/comments/marker.sql` has the same pattern.
+_MARKER = re.compile(f"{_FENCED}|{_PLAIN}")
+_BRACKETS = str.maketrans("[]\n", "() ", _FENCE)
 
 
 def render_marker(ref: ColumnRef, origins: Sequence[Origin], meta: Meta, style: str | None) -> str:
@@ -46,20 +42,20 @@ def render_marker(ref: ColumnRef, origins: Sequence[Origin], meta: Meta, style: 
         "" if kind is Transformation.IDENTITY else kind.value,
         tuple(origin.name.translate(_BRACKETS) for origin in sensitive if origin.ref != ref),
     )
-    if style is None:
-        return _render(DEFAULT_TEMPLATE, *values)
-    text = _render(style, *values).strip()
-    return f"{_FENCE}{text}{_FENCE}" if text else ""
+    return _render(style, *values)
 
 
 @lru_cache(maxsize=4096)
-def _render(style: str, labels: Sequence[str], transformation: str, origins: Sequence[str]) -> str:
-    try:
-        return _template(style).render(
-            labels=labels, transformation=transformation, origins=origins
-        )
-    except TemplateError as error:
-        raise InputError(f"The policy's `marker` template does not render: {error}.") from None
+def _render(
+    style: str | None, labels: Sequence[str], transformation: str, origins: Sequence[str]
+) -> str:
+    text = rendered(style or DEFAULT_TEMPLATE, labels, transformation, origins)
+    return text if style is None and re.fullmatch(_PLAIN, text) else _fenced(text)
+
+
+def _fenced(text: str) -> str:
+    inner = text.replace(_FENCE, "").strip()
+    return f"{_FENCE}{inner}{_FENCE}" if inner else ""
 
 
 def with_marker(text: str, marker: str) -> str:
@@ -68,7 +64,7 @@ def with_marker(text: str, marker: str) -> str:
 
 def fitted(text: str, marker: str, labels: Sequence[str], limit: int | None) -> str | None:
     """`text` and the longest form of the marker that fits beside it. None when no form does."""
-    shorter = (f"{_FENCE}[{', '.join(some)}]{_FENCE}" for some in (labels, labels[-1:]) if some)
+    shorter = (_fenced(f"[{', '.join(some)}]") for some in (labels, labels[-1:]) if some)
     comments = (with_marker(text, form) for form in (marker, *shorter))
     return next((each for each in comments if limit is None or len(each) <= limit), None)
 

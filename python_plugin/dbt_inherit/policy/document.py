@@ -1,10 +1,13 @@
 """Reads the policy's YAML as people type it, and checks it against the JSON Schema."""
 
 import json
+import math
+import re
 from collections.abc import Mapping
 from datetime import date
 from functools import cache
 from importlib.resources import files
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +20,7 @@ Place = tuple[str | int, ...]
 Schema = Mapping[str, Any]
 MAX_BYTES = 1_000_000
 MAX_VALUES = 100_000  # with aliases expanded
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _NULL = "tag:yaml.org,2002:null"
 _NO_BREAK_SPACE = "\N{NO-BREAK SPACE}"  # comes along with text pasted from a web page
 # Left empty, a list under one of these would match everything.
@@ -60,14 +64,15 @@ class Document:
             raise InputError(f"{path} is larger than {MAX_BYTES:,} bytes, the limit for a policy.")
         try:
             self._loader = yaml.SafeLoader(path.read_bytes())
-            root = self._loader.get_single_node()
+            root = self._composed()
             self.values: dict[str, Any] = self._read(root, schema(), ()) if root else {}
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
             problem = f"{error.problem}.{_invisible_cause(error)}"
-            raise InputError(f"{path}:{line}: this is not valid YAML: {problem}") from None
+            raise self._error_at(line, f"this is not valid YAML: {problem}") from None
         except yaml.YAMLError:
-            raise InputError(f"{path}:1: this is not UTF-8 text. Save it as UTF-8.") from None
+            problem = "this is not UTF-8 text, or has a control character. Save it as UTF-8."
+            raise InputError(f"{path}:1: {problem}") from None
         except RecursionError:
             raise InputError(f"{path}:1: it is nested too deeply, or refers to itself.") from None
         self._validate()
@@ -76,7 +81,38 @@ class Document:
         return self._lines.get(place) or (self.line(place[:-1]) if place else 1)
 
     def error(self, place: Place, message: str) -> InputError:
-        return InputError(f"{self._path}:{self.line(place)}: {message}")
+        return self._error_at(self.line(place), message)
+
+    def _error_at(self, line: int, message: str) -> InputError:
+        return InputError(f"{self._path}:{line}: {_one_line(message)}")
+
+    def _composed(self) -> yaml.Node | None:
+        try:
+            root = self._loader.get_single_node()
+        except (ValueError, OverflowError):  # PyYAML passes these on from `chr` and `int`
+            raise self._error_at(
+                self._loader.line + 1, "this escape or number is invalid."
+            ) from None
+        if root:
+            self._measure(root, {})
+        return root
+
+    def _measure(self, node: yaml.Node, sizes: dict[yaml.Node, int]) -> int:
+        """Its size with aliases written out. Merge keys multiply before any value is read."""
+        if node in sizes:
+            return sizes[node]
+        line = node.start_mark.line + 1
+        if isinstance(node, yaml.ScalarNode):
+            if _SURROGATE.search(node.value):
+                raise self._error_at(line, "this escape is half a character. Type the character.")
+            size = len(node.value)
+        else:
+            parts = chain(*node.value) if isinstance(node, yaml.MappingNode) else node.value
+            size = sum(1 + self._measure(each, sizes) for each in parts)
+        if size > MAX_BYTES:
+            raise self._error_at(line, f"its aliases make it larger than {MAX_BYTES:,} bytes.")
+        sizes[node] = size
+        return size
 
     def _read(self, node: yaml.Node, part: Schema, place: Place) -> Any:
         self._lines.setdefault(place, node.start_mark.line + 1)
@@ -150,9 +186,11 @@ class Document:
             return text
         try:
             value = self._loader.construct_object(node)
-        except (ValueError, KeyError, AttributeError):
+            # What JSON cannot hold stays text, since the value goes into the manifest.
+            is_number = isinstance(value, int | float) and math.isfinite(value)
+        except (ValueError, LookupError, AttributeError, OverflowError):
             raise self.error(place, f"`{text}` is not a value that YAML can read.") from None
-        return value if isinstance(value, str | int | float | None) else text
+        return value if is_number or isinstance(value, str | None) else text
 
     def _validate(self) -> None:
         from jsonschema import Draft7Validator, FormatChecker
@@ -167,6 +205,12 @@ class Document:
                 error = max(error.context, key=lambda each: len(each.absolute_path))
             place = tuple(error.absolute_path)
             raise self.error(place, _explained(error, place))
+
+
+def _one_line(message: str) -> str:
+    """A message quotes the file, which may hold anything."""
+    short = message if len(message) < 1000 else f"{message[:200]} ... {message[-200:]}"
+    return "".join(each if each.isprintable() else repr(each)[1:-1] for each in short)
 
 
 def _invisible_cause(error: yaml.MarkedYAMLError) -> str:

@@ -5,8 +5,6 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, TemplateSyntaxError, meta
-
 from dbt_inherit.model.errors import InputError, did_you_mean
 from dbt_inherit.model.lineage import TraceOptions
 from dbt_inherit.model.results import Severity
@@ -18,13 +16,13 @@ from dbt_inherit.policy.document import Document, Place
 from dbt_inherit.policy.filters import Filter, Filters
 from dbt_inherit.policy.keys import LABEL_KEYS, RESERVED_KEYS
 from dbt_inherit.policy.label_table import read_labels
+from dbt_inherit.policy.marker_template import check_template
 from dbt_inherit.policy.names import NameMatch, NamePattern
 from dbt_inherit.policy.policy import POLICY_FILE, TIERS, Policy
 from dbt_inherit.policy.projects import read_upstream_project
 from dbt_inherit.policy.rules import AttributeRule, Boundary, Route, Rule, Term, When
 
 Entry = dict[str, Any]
-_MARKER_NAMES = ("labels", "transformation", "origins")
 
 
 def load_project_policy(root: Path, draft: Path | None = None) -> Policy:
@@ -209,13 +207,9 @@ class _Reader:
     def _marker(self) -> str | None:
         template: str | None = self._values.get("marker")
         try:
-            used = meta.find_undeclared_variables(Environment().parse(template or ""))
-        except TemplateSyntaxError as error:
-            problem = f"the template is not Jinja: {error.message}"
-            raise self._document.error(("marker",), problem) from None
-        if unknown := sorted(used - set(_MARKER_NAMES)):
-            hint = did_you_mean(unknown[0], _MARKER_NAMES) or f" It has {', '.join(_MARKER_NAMES)}."
-            raise self._document.error(("marker",), f"the template has no `{unknown[0]}`.{hint}")
+            check_template(template or "")
+        except InputError as error:
+            raise self._document.error(("marker",), str(error)) from None
         return template
 
 

@@ -51,6 +51,14 @@ MISTAKES = [
     ("marker: '{{ label }}'  # <", "Did you mean `labels`?"),
     ("marker: '{{ labels'  # <", "not Jinja"),
     ("marker: '{{ labels | jion }}'  # <", "not Jinja"),
+    ("marker: '{{ labels + 1 }}'  # <", "does not render"),
+    ("marker: '{{ origins[0] }}'  # <", "does not render"),
+    ("marker: '{{ 9 ** 99 ** 99 }}'  # <", "may not use `**`"),
+    (RULE + "    then: {meta: {a: !!int ''}}  # <", "not a value that YAML can read"),
+    (RULE + f"    then: {{meta: {{a: 0x{'f' * 300}}}}}  # <", "not a value that YAML can read"),
+    ('marker: "\\UFFFFFFFF"  # <', "this escape or number is invalid"),
+    ('marker: "\\ud800"  # <', "half a character"),
+    ('"two\\nlines": 1  # <', "`two\\nlines` is not a key"),
     ("version: 2  # <\nnovelty: true", "upgrade"),
     ("labels:\n\tPII: {}  # <", "Use spaces, not tabs"),
     ("version:\xa01\nlabels: {}  # <", "no-break spaces"),
@@ -99,4 +107,13 @@ def test_endless_nesting(check, value):
 def test_aliases_that_multiply(check):
     levels = "".join(f"        k{n + 1}: &k{n + 1} [{f'*k{n}, ' * 10}]\n" for n in range(9))
     text = f"{RULE}    then:\n      meta:\n        k0: &k0 x\n{levels}"
-    assert "more than 100,000 values" in check(text.encode())
+    assert "its aliases make it larger than 1,000,000 bytes" in check(text.encode())
+
+
+def test_too_many_values(check):
+    assert "more than 100,000 values" in check(b"access: {tiers: '%s'}" % (b"a," * 100_001))
+
+
+def test_a_number_that_json_lacks_stays_text():
+    text = f"{RULE}    when: {{}}\n    then: {{meta: {{a: .nan, b: -.inf, c: 1.5}}}}"
+    assert Estate().governed(text).policy.rules[0].sets == {"a": ".nan", "b": "-.inf", "c": 1.5}
