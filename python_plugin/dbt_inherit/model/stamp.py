@@ -44,9 +44,14 @@ def unstamped(meta: Meta) -> dict[str, Any]:
     stamp = stamp_of(meta)
     if not stamp:
         return dict(meta)
-    added = stamp.get("added") or {}
+    added, covered = (_mapping(stamp.get(key)) for key in ("added", "covered"))
     own = {key: value for key, value in meta.items() if key not in added or added[key] != value}
     settings = {key: value for key, value in own.pop(SETTINGS_KEY).items() if key != STAMP_KEY}
     if settings:
         own[SETTINGS_KEY] = settings
-    return {**(stamp.get("covered") or {}), **own}
+    return {**covered, **own}
+
+
+def _mapping(value: object) -> Meta:
+    """A stamp in YAML may have been mangled. What it does not show to be ours is a person's."""
+    return value if isinstance(value, Mapping) else {}

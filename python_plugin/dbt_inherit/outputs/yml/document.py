@@ -1,13 +1,18 @@
 """A YAML file that is edited by changing its data. It knows nothing of dbt."""
 
 import codecs
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import yaml
 
-from dbt_inherit.outputs.yml.spans import LOADER, read_spans
+from dbt_inherit.outputs.yml.spans import LOADER, TooLarge, read_spans
 from dbt_inherit.outputs.yml.splices import Splicer
 from dbt_inherit.outputs.yml.values import UnsafeEdit, editable
+
+NULL = re.compile(r"[^\[{*]*")  # of empty values, one that is neither brackets nor an alias
 
 
 class Document:
@@ -19,14 +24,15 @@ class Document:
             text = content.decode("utf-8-sig")
         except UnicodeDecodeError:
             raise UnsafeEdit("it is not UTF-8") from None
-        self._read = _load(text)
         if "\r" in text.replace("\r\n", ""):
             raise UnsafeEdit("a line ends in a carriage return alone")
         self._newline = "\r\n" if text.partition("\n")[0].endswith("\r") else "\n"
         # Edits work on whole lines, so a last line is given an ending for the time being.
         self._unterminated = bool(text) and not text.endswith("\n")
         self._text = text + self._newline * self._unterminated
-        self._root = read_spans(self._text)
+        with _reading():
+            self._root = read_spans(self._text)  # first, as it stops at what would sink the loader
+        self._read = _load(text)
         try:
             self.data: dict[Any, Any] = editable(self._read, self._root) if self._read else {}
         except (RecursionError, ValueError):
@@ -36,8 +42,12 @@ class Document:
 
     def spelling(self, mapping: Any, name: str) -> str:
         """The text after the colon of one of a mapping's keys, as `Verbatim` takes it."""
-        key, value = next(pair for pair in mapping.span.pairs() if pair[0].text == name)
-        return self._text[self._text.index(":", key.end) + 1 : value.end]
+        key, value = {pair[0].text: pair for pair in mapping.span.pairs()}[name]
+        gap, colon, text = self._text[key.end : value.end].partition(":")
+        # `Place.prune` tells from this text alone whether it stood for a null.
+        if not colon or gap.strip() or (mapping[name] is None and not NULL.fullmatch(text)):
+            raise UnsafeEdit(f"its `{name}` is empty in an unusual way, so take it out")
+        return text
 
     def edited(self) -> bytes:
         if self.data == self._read:
@@ -59,14 +69,24 @@ class Document:
         raise UnsafeEdit("the edit would change other values too")
 
 
-def _load(text: str) -> dict[Any, Any]:
+@contextmanager
+def _reading() -> Iterator[None]:
     try:
-        data = yaml.load(text, LOADER)
+        yield
     except yaml.MarkedYAMLError as error:
         where = f" at line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise UnsafeEdit(f"it is not valid YAML{where} ({error.problem})") from None
     except (yaml.YAMLError, ValueError) as error:  # such as a date that does not exist
         raise UnsafeEdit(f"it is not valid YAML ({str(error).splitlines()[0]})") from None
+    except (AttributeError, LookupError, TypeError, OverflowError):  # as from `!!bool maybe`
+        raise UnsafeEdit("it is not valid YAML (a value does not fit its tag)") from None
+    except (TooLarge, RecursionError):
+        raise UnsafeEdit("it is nested too deeply, or its aliases repeat too much") from None
+
+
+def _load(text: str) -> dict[Any, Any]:
+    with _reading():
+        data = yaml.load(text, LOADER)
     if not isinstance(data, dict | None):
         raise UnsafeEdit("it is not a mapping")
     return data or {}

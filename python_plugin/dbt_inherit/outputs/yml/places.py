@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from dbt_inherit.outputs.yml.document import Document
+from dbt_inherit.outputs.yml.document import NULL, Document
 from dbt_inherit.outputs.yml.values import UnsafeEdit, Verbatim, is_alias, is_shared
 
 _LISTS = ("section", "columns", "versions", "tables")
@@ -58,19 +58,29 @@ class Place:
                 raise UnsafeEdit("it is shared through a YAML anchor, so give it keys of its own")
             if not isinstance(place.value, (list if place.level in _LISTS else dict) | None):
                 raise UnsafeEdit(f"its `{place._key or place.level}` is of an unexpected kind")
+            if not place.ours:
+                place._spelling()
+
+    def _spelling(self) -> str | None:
+        """The text of the empty value or alias that stands here, if one does."""
+        holder = self.parent.mapping if self.parent else {}
+        if self._key is None or self._key not in holder or not hasattr(holder, "span"):
+            return None
+        return self.document.spelling(holder, self._key) if self._is_vacant() else None
+
+    def _is_vacant(self) -> bool:
+        span = getattr(self.value, "span", None)
+        return self.value is None or is_alias(span) or bool(span and not span.children)
 
     def open(self) -> Any:
         """The value, created if need be."""
-        span = getattr(self.value, "span", None)
         if self.parent is None or self._key is None:
-            if is_alias(span):
+            if is_alias(getattr(self.value, "span", None)):
                 self.ours, self.was = True, _ALIAS_ITEM
             return self.value
         holder = self.parent.open()
-        if not self.ours and (self.value is None or is_alias(span) or (span and not span.children)):
-            self.ours = True
-            if self._key in holder:
-                self.was = self.document.spelling(holder, self._key)
+        if not self.ours and self._is_vacant():
+            self.ours, self.was = True, self._spelling()
         if self.value is None:
             self.value = holder[self._key] = [] if self.level in _LISTS else {}
         return self.value
@@ -95,7 +105,7 @@ class Place:
                 if child.was is None:
                     del self.value[key]
                 else:
-                    was_null = child.was.strip().lower() in ("", "~", "null")
+                    was_null = NULL.fullmatch(child.was)
                     self.value[key] = Verbatim(child.was, None if was_null else child.value)
         kept = []
         for item in self._items or ():

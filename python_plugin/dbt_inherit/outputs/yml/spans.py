@@ -8,6 +8,12 @@ import yaml
 
 # Both loaders count positions in characters, once a byte order mark is off.
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+MAX_DEPTH = 100  # the C loader has no guard, and crashes the process
+MAX_REPEATED = 1_000_000  # values that aliases add
+
+
+class TooLarge(Exception):
+    pass
 
 
 class Form(Enum):
@@ -26,6 +32,7 @@ class Span:
     text: str = ""  # a scalar's
     flow: bool = False
     aliased: bool = False  # an alias elsewhere repeats it
+    size: int = 1  # the values in it, with aliases written out
     children: list["Span"] = field(default_factory=list)  # a mapping's keys and values alternate
 
     def pairs(self) -> list[tuple["Span", "Span"]]:
@@ -42,20 +49,31 @@ def read_spans(text: str) -> Span | None:
     stream = Span(Form.SEQUENCE, 0, 0)
     unfinished = [stream]
     anchors: dict[str, Span] = {}
+    repeated = 0
     event: Any
     for event in yaml.parse(text, LOADER):
         if isinstance(event, yaml.CollectionEndEvent):
             span = unfinished.pop()
             span.end = _bounds(event)[1] if span.flow else span.children[-1].end
+            span.size += sum(child.size for child in span.children)
         elif isinstance(event, yaml.NodeEvent):
             span = _span(event, text)
-            unfinished[-1].children.append(span)
+            siblings = unfinished[-1].children
+            is_missing = span.form is Form.SCALAR and span.start == span.end
+            if is_missing and siblings and text[span.start - 1] not in ":-?":
+                # The parser puts the value of a key with no colon at the next token.
+                span.start = span.end = siblings[-1].end
+            siblings.append(span)
             if span.form is Form.ALIAS:
-                anchors[str(event.anchor)].aliased = True
+                original = anchors.get(str(event.anchor), span)  # the loader reports a missing one
+                original.aliased, span.size = True, original.size
+                repeated += span.size
             elif event.anchor:
                 anchors[event.anchor] = span
             if isinstance(event, yaml.CollectionStartEvent):
                 unfinished.append(span)
+            if len(unfinished) > MAX_DEPTH or repeated > MAX_REPEATED:
+                raise TooLarge
     return next(iter(stream.children), None)
 
 

@@ -34,6 +34,10 @@ class _Member(NamedTuple):
     kept: bool
 
 
+def _same(one: Any, other: Any) -> bool:
+    return one is other or bool(one == other)  # `.nan` does not equal itself
+
+
 class Splicer:
     def __init__(self, text: str, newline: str, root: Span | None) -> None:
         self._text = text
@@ -75,7 +79,7 @@ class Splicer:
             if added and name in pairs and self._can_precede(span, pairs[name][0]):
                 yield self._add_pairs(span, added, before=pairs[name][0])
                 added = {}
-            if isinstance(value, Verbatim) or value != old[name]:
+            if isinstance(value, Verbatim) or not _same(value, old[name]):
                 if name not in pairs:
                     raise UnsafeEdit(f"`{name}` comes from a merge key")
                 yield from self._value(*pairs[name], old[name], value, span.flow)
@@ -91,16 +95,18 @@ class Splicer:
             yield self._add_pairs(span, added)
 
     def _sequence(self, span: Span, old: list[Any], new: list[Any]) -> Iterator[Splice]:
-        """Items are told apart by where they were read. New ones go last."""
+        """Items are told apart by where they were read, and scalars by order. New ones go last."""
         read = {getattr(item, "span", None): item for item in new}
+        added = [item for item in new if getattr(item, "span", None) is None]
         members = []
         for child, before in zip(span.children, old, strict=True):
-            if child in read and read[child] != before:
+            if added and not isinstance(before, dict | list) and _same(added[0], before):
+                read[child] = added.pop(0)
+            elif child in read and read[child] != before:
                 yield from self._item(child, before, read[child])
             start = child.start if span.flow else self._dash(child)
             members.append(_Member(start, child.end, (child,), child in read))
         yield from self._drop(span, members)
-        added = [item for item in new if getattr(item, "span", None) is None]
         if added and span.flow:
             yield self._append_inline(span, members, list(map(inline, added)))
         elif added:
@@ -139,7 +145,7 @@ class Splicer:
             yield Splice(colon, colon, text)
             yield self._drop_lines(self._next_line(colon), span.end, (span,))
         else:
-            yield Splice(colon, max(colon, span.end), text)
+            yield self._cut(colon, max(colon, span.end), (span,))._replace(text=text)
         if as_block:
             lines = self._layout.below(new, self._column(key.start))
             yield self._lines_at(self._next_line(span.end), lines)
@@ -177,7 +183,7 @@ class Splicer:
 
     def _cut(self, start: int, end: int, spans: tuple[Span, ...]) -> Splice:
         if self._comments(start, end, spans):
-            raise UnsafeEdit("a comment stands among the keys to take out, so move it")
+            raise UnsafeEdit("a comment stands among the text to replace, so move it")
         return Splice(start, end)
 
     def _drop_lines(self, start: int, end: int, spans: tuple[Span, ...]) -> Splice:

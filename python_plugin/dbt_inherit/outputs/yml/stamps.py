@@ -86,7 +86,8 @@ def _meta_to_write(entry: Place) -> Place:
     top, configured = meta_places(entry)
     choices = [configured]
     if "meta" in entry.mapping and entry.level != "version":
-        in_use = "meta" in entry.child("config").mapping and not configured.ours
+        we_added_it = configured.ours and configured.was is None
+        in_use = "meta" in entry.child("config").mapping and not we_added_it
         choices = [configured, top] if in_use else [top, configured]
         if entry.level != "column":
             del choices[1:]  # dbt merges a column's two, and refuses a model that has both
