@@ -1,0 +1,95 @@
+"""What holds for any project. Each test also counts the cases that could have shown a fault."""
+
+from collections import Counter
+from copy import deepcopy
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dbt_inherit.model.lineage import Coverage
+from properties.budget import examples
+from properties.projects import SOURCES, columns, labels, projects
+
+HARMLESS = ("Public", "Internal")
+
+
+def columns_of(result):
+    assert all(node.coverage is Coverage.COMPLETE for node in result.nodes.values())
+    return {
+        (node.node.name, name): column
+        for node in result.nodes.values()
+        for name, column in node.columns.items()
+    }
+
+
+def shuffled(mapping, chance):
+    return dict(chance.sample(list(mapping.items()), len(mapping)))
+
+
+def test_node_order_does_not_matter():
+    seen = Counter()
+
+    @examples(80)
+    @given(projects(routes=True), st.randoms(use_true_random=True))
+    def check(project, chance):
+        expected = project.estate().result()
+        estate = project.estate()
+        for section in ("nodes", "sources"):
+            estate.manifest[section] = shuffled(estate.manifest[section], chance)
+        for node in estate.manifest["nodes"].values():
+            chance.shuffle(node["depends_on"]["nodes"])
+        analysis = estate.analysis()
+        # dbt asks about each model as its turn comes, before it asks for the whole.
+        for node_id in estate.manifest["nodes"]:
+            analysis.blocking(node_id)
+        found = analysis.result()
+        assert columns_of(found) == columns_of(expected)
+        assert found.findings == expected.findings
+        assert all(node.meta == expected.nodes[key].meta for key, node in found.nodes.items())
+        seen["several origins"] += any(len(c.origins) > 1 for c in columns_of(found).values())
+        seen["declassified"] += any(c.overrides for c in columns_of(found).values())
+        seen["findings"] += bool(found.findings)
+
+    check()
+    assert min(seen.values()) >= 3, seen
+
+
+def test_splitting_a_model_changes_no_label():
+    seen = Counter()
+
+    @examples(150)
+    @given(projects(), st.booleans(), st.booleans())
+    def check(project, all_of_them, as_cte):
+        bare = [model.name for model in project.models[:-1] if not model.metas]
+        merged = bare if all_of_them else bare[:1]
+        split = columns_of(project.estate().result())
+        for key, column in columns_of(project.estate(merged, as_cte).result()).items():
+            assert (column.labels, column.meta) == (split[key].labels, split[key].meta), key
+            seen.update(origin.transformation.value for origin in column.origins)
+
+    check()
+    kinds = ("identity", "derived", "masked", "hashed", "encrypted", "aggregated", "conditional")
+    assert min(seen[kind] for kind in kinds) >= 3, seen
+
+
+def test_adding_a_label_never_removes_one():
+    seen = Counter()
+
+    @examples(120)
+    @given(projects(routes=True), st.sampled_from(SOURCES), columns, labels)
+    def check(project, table, name, label):
+        before = columns_of(project.estate().result())
+        project = project._replace(sources=deepcopy(project.sources))
+        declared = project.sources[table][name].get("sensitivity", [])
+        project.sources[table][name] = {"sensitivity": [*declared, label]}
+        for key, column in columns_of(project.estate().result()).items():
+            for lost in set(before[key].labels) - set(column.labels):
+                # Public and Internal are left out beside a higher label.
+                assert lost in HARMLESS, key
+                assert set(column.labels) - set(HARMLESS[: HARMLESS.index(lost) + 1]), key
+                seen["outranked"] += 1
+            if key[0].startswith("m") and set(column.labels) > set(before[key].labels):
+                seen["beside another" if before[key].labels else "first label"] += 1
+
+    check()
+    assert min(seen[kind] for kind in ("outranked", "beside another", "first label")) >= 3, seen
