@@ -6,12 +6,14 @@ CODE := python_plugin integration_tests benchmarks
 
 export DO_NOT_TRACK := 1
 
-.PHONY: help demo test test-matrix lint bench
+.PHONY: help demo test test-matrix test-spark lint oracle bench
 
 help:
 	@echo "make demo    build the demo bank, show its tags and trip the gate"
 	@echo "make test    run the tests; ARGS goes to pytest"
 	@echo "make test-matrix   run those that need dbt on each of $(DBT_VERSIONS); ARGS replaces the paths"
+	@echo "make test-spark    build a project on a local Spark, which needs Java; ARGS goes to pytest"
+	@echo "make oracle  run generated SQL to check the tracer; ARGS=--help lists the options"
 	@echo "make lint    check style, types and layers"
 	@echo "make bench   measure speed; ARGS=--help lists the options"
 
@@ -43,6 +45,21 @@ test-matrix: $(DBT_VERSIONS:%=.venv-%/.matrix)
 		'dbt-core~=$*.0' $(PINS_$*) dbt-duckdb dbt-postgres \
 		build hatchling playwright pytest pytest-xdist
 	@touch $@
+
+SPARK := .venv-spark
+
+# Installed anew in each run, and not as editable, so that the tests get what a user gets.
+test-spark:
+	@"$${JAVA_HOME:+$$JAVA_HOME/bin/}java" -version >/dev/null 2>&1 \
+		|| { echo "Spark needs Java 17 or later: install it, or set JAVA_HOME."; exit 1; }
+	@echo "Installing dbt-inherit, dbt-spark and pyspark into $(SPARK) ..."
+	@test -x $(SPARK)/bin/pip || $(PYTHON) -m venv $(SPARK)
+	@$(SPARK)/bin/python -m pip install --quiet --disable-pip-version-check . \
+		'dbt-core~=1.11.0' 'dbt-spark[session]~=1.11.0' 'pyspark~=4.0' duckdb pytest
+	$(SPARK)/bin/pytest -ra python_plugin/tests/spark $(ARGS)
+
+oracle: $(INSTALLED)
+	@$(BIN)/python -m benchmarks.oracle $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check $(CODE)

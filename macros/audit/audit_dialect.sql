@@ -20,6 +20,7 @@
   }) }}
 {% endmacro %}
 
+{# Spark's target has no database. #}
 {% macro audit_relation(name) %}
-  {{ return(api.Relation.create(target.database, target.schema, name)) }}
+  {{ return(api.Relation.create(target.get("database"), target.schema, name)) }}
 {% endmacro %}

@@ -12,7 +12,7 @@
     {% do relations.update({table.name: dbt_inherit.audit_relation(table.name)}) %}
   {% endfor %}
   {% set present = dbt_inherit.read_columns(relations.values() | list) | map("first") | map("lower") | list
-    if adapter.check_schema_exists(target.database, target.schema) else [] %}
+    if adapter.check_schema_exists(target.get("database"), target.schema) else [] %}
 
   {% set versions = [0] %}
   {% for name, relation in relations.items() if name in present %}

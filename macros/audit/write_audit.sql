@@ -4,7 +4,7 @@
 #}
 {% macro write_audit(write) %}
   {% set dialect = dbt_inherit.audit_dialect() %}
-  {% if write["create"] and not adapter.check_schema_exists(target.database, target.schema) %}
+  {% if write["create"] and not adapter.check_schema_exists(target.get("database"), target.schema) %}
     {% do adapter.create_schema(dbt_inherit.audit_relation(write["create"][0].name)) %}
   {% endif %}
 

@@ -3,7 +3,7 @@
   Unless the table `is_known`, a marker that it does not explain stays.
 #}
 {% macro comment_changes(table) %}
-  {% set limit = dbt_inherit.comment_limit() %}
+  {% set limit = dbt_inherit.comment_limit(table.kind) %}
   {% set changes = {} %}
   {% for name, column in dbt_inherit.column_facts(table).items() %}
     {% set comment = table.comments[name] %}

@@ -75,7 +75,8 @@
   )) }}
 {% endmacro %}
 
-{% macro databricks__verify_dialect() %}
+{# Databricks too. #}
+{% macro spark__verify_dialect() %}
   {{ return(dbt_inherit.verify_dialect_of(
     "cast(%s as string)",
     "(%s rlike %s)",

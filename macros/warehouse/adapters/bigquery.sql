@@ -2,7 +2,7 @@
   {{ return(dbt_inherit.backslashed_text(value)) }}
 {% endmacro %}
 
-{% macro bigquery__comment_limit() %}
+{% macro bigquery__comment_limit(kind) %}
   {{ return(1024) }}
 {% endmacro %}
 

@@ -39,10 +39,15 @@
       {% do clauses.append(name ~ " comment " ~ literal) %}
     {% endif %}
   {% endfor %}
+  {% set noun = "table" if kind == "metastore table" else kind %}
   {% set takes_many = kind == "table" and adapter.compare_dbr_version(16, 3) >= 0 %}
   {% for clause in ([clauses | join(", ")] if takes_many else clauses) %}
-    {% do dbt_inherit.execute_ddl("alter " ~ kind ~ " " ~ relation ~ " alter column " ~ clause) %}
+    {% do dbt_inherit.execute_ddl("alter " ~ noun ~ " " ~ relation ~ " alter column " ~ clause) %}
   {% endfor %}
+{% endmacro %}
+
+{% macro databricks__audit_dialect() %}
+  {{ return(dbt_inherit.audit_dialect_of("string", options="using delta")) }}
 {% endmacro %}
 
 {% macro databricks__read_tags(relation, kind) %}

@@ -18,13 +18,15 @@ def comment_writes(
             f"Column comments are not supported on {warehouse.type}, so none were written. "
             "Set `dbt_inherit_comments: false` to silence this."
         )
-    limit = warehouse.macro("comment_limit")
+    kinds = {described.kind for described in built.values() if described}
+    limits = {kind: warehouse.macro("comment_limit", kind=kind) for kind in kinds}
     writes = []
     for node_id, described in sorted(built.items()):
         node = result.project.nodes[node_id]
         is_also_a_source = node.is_leaf and result.project.twins(node)
         if described is None or described.comments is None or is_also_a_source:
             continue
+        limit = limits[described.kind]
         for name in crowded_columns(result.nodes[node_id], described.comments, limit):
             log.warn(
                 f"The comment of {node.name}.{name} leaves no room for a marker "

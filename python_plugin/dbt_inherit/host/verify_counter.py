@@ -30,7 +30,7 @@ class WarehouseCounter:
         if not dialect:
             raise InputError(
                 f"`verify` does not support {self._warehouse.type}. It runs on DuckDB, PostgreSQL,"
-                " Snowflake, BigQuery, Redshift and Databricks."
+                " Snowflake, BigQuery, Redshift, Databricks and Spark."
             )
         self._preamble = dialect["preamble"]
 

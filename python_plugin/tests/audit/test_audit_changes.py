@@ -75,13 +75,14 @@ def test_stored_rows_fall_back_on_origins_when_the_steps_do_not_fit(width):
 
 @pytest.mark.parametrize("warehouse", ["snowflake", "bigquery", "redshift", "databricks", "spark"])
 def test_rendered_write(warehouse):
-    dbt = StandIn(warehouse, check_schema_exists=lambda *_: True)
+    delta = [("spark.sql.extensions", "io.delta.sql.DeltaSparkSessionExtension")]
+    dbt = StandIn(warehouse, [delta], check_schema_exists=lambda *_: True)
     dbt.macros.audit_relation = dbt.relation
     found = lacking([], [], looking_at(ssn=AWKWARD))
     inserts = [(TRAIL, TRAIL.batches(found.trail)), (COLUMNS, COLUMNS.batches(found.columns))]
     write = {"create": [TRAIL, COLUMNS], "insert": inserts, "delete": (COLUMNS, [["key"]])}
     dbt.macros.write_audit({**write, **STAMP})
-    parsed = [sqlglot.parse_one(each, warehouse) for each in dbt.statements]
+    parsed = [sqlglot.parse_one(each, warehouse) for each in dbt.statements if each[:4] != "set "]
     assert [each.key for each in parsed] == ["create", "create", "insert", "insert", "delete"]
     assert AWKWARD in {each.this for each in parsed[2].find_all(exp.Literal)}
 

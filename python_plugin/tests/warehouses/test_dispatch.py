@@ -6,7 +6,7 @@ from support.shop import MARKER, create_shop
 UNKNOWN = """{% macro duckdb__read_columns(relations) %}
     {{ return(dbt_inherit.default__read_columns(relations)) }}
 {% endmacro %}"""
-LIMITED = "{% macro duckdb__comment_limit() %}{{ return(30) }}{% endmacro %}"
+LIMITED = "{% macro duckdb__comment_limit(kind) %}{{ return(30) }}{% endmacro %}"
 TAGGING = """
 {% macro duckdb__read_tags(relation, kind) %}
     {% set query = "select col, tag, val from raw.tags where tab = '" ~ relation.identifier ~ "'" %}

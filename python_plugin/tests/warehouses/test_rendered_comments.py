@@ -60,14 +60,29 @@ def test_redshift_looks_further_for_late_binding_views_and_other_databases(datab
     assert "pg_has_role" not in dbt.statements[0]
 
 
-@pytest.mark.parametrize(("warehouse", "database"), [("spark", None), ("databricks", None)])
-def test_describe_stops_at_the_partition_columns(warehouse, database):
-    described = [("ssn", "string", "Theirs"), ("day", "date", None)]
+@pytest.mark.parametrize("warehouse", ["spark", "databricks"])
+@pytest.mark.parametrize(
+    ("detail", "kind", "limit"),
+    [
+        (("Provider", "delta", ""), "table", None),
+        (("Provider", "parquet", ""), "metastore table", 255),
+        (("Type", "VIEW", ""), "uncommentable", None),
+    ],
+)
+def test_describe_gives_the_columns_and_then_the_kind(warehouse, detail, kind, limit):
+    described = [("ssn", "string", "Theirs"), ("Type", "view", None), ("day", "date", None)]
     partitions = [("# Partition Information", "", ""), ("day", "date", None)]
-    dbt = stand_in(warehouse, [described + partitions])
-    rows = dbt.macros.read_columns([dbt.relation(database=database)])
-    assert rows == [["people", *row, "table"] for row in described]
-    assert dbt.statements == ["describe table `marts`.`people`"]
+    dbt = stand_in(warehouse, [[*described, *partitions, ("", "", ""), detail]])
+    rows = dbt.macros.read_columns([dbt.relation(database=None)])
+    assert rows == [["people", *row, kind] for row in described]
+    assert dbt.statements == ["describe table extended `marts`.`people`"]
+    assert dbt.macros.comment_limit(kind) == limit
+
+
+@pytest.mark.parametrize(("default_format", "audited"), [("parquet", False), ("delta", True)])
+def test_spark_keeps_an_audit_only_with_delta(default_format, audited):
+    dbt = stand_in("spark", [[("key", "<undefined>")], [("key", default_format)]])
+    assert bool(dbt.macros.audit_dialect()) == audited
 
 
 SNOWFLAKE = (
@@ -94,6 +109,11 @@ CLAUSES = ["`ssn` comment 'It\\'s [PII]'", "`Old Name` comment ''"]
         ),
         ("spark", "table", [f"alter table {UNITY} change column {each}" for each in CLAUSES]),
         ("databricks", "table", [f"alter table {UNITY} alter column {', '.join(CLAUSES)}"]),
+        (
+            "databricks",
+            "metastore table",
+            [f"alter table {UNITY} alter column {each}" for each in CLAUSES],
+        ),
         (
             "databricks",
             "streaming table",
@@ -137,4 +157,4 @@ def test_bigquery_keeps_policy_tags_and_names_no_other_column():
         "ssn": ("It's [PII]", ["theirs"]),
         "Old Name": ("", []),
     }
-    assert dbt.macros.comment_limit() == 1024
+    assert dbt.macros.comment_limit("table") == 1024
