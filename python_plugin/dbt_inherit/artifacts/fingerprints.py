@@ -14,6 +14,7 @@ _LOOKUP = re.compile(r"""\b(var|env_var)\b(?:\s*\(\s*(["'])([^"']*)\2\s*[,)])?""
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.DOTALL)
 # Config that changes what people read about a node, and never its SQL.
 _DESCRIPTIVE = {"meta", "tags", "docs", "persist_docs", "grants", "group", "access", "description"}
+_canonical = json.JSONEncoder(sort_keys=True, default=str, check_circular=False).encode
 
 
 class Fingerprint(NamedTuple):
@@ -28,8 +29,7 @@ class Context(NamedTuple):
 
 
 def digest(value: Any) -> str:
-    text = json.dumps(value, sort_keys=True, default=str)
-    return hashlib.blake2b(text.encode(), digest_size=10).hexdigest()
+    return hashlib.blake2b(_canonical(value).encode(), digest_size=10).hexdigest()
 
 
 class _Text(NamedTuple):

@@ -24,6 +24,7 @@ from dbt_inherit.policy.labels import CARRYING
 
 # Both say "label this column", and several models may point at one origin. Once is enough.
 _ONCE_A_COLUMN = (untagged_sensitive_column.NAME, unreviewed_column.NAME)
+_ColumnCheck = Callable[[ColumnRef], Iterator[Finding]]
 
 
 class Inspector:
@@ -36,13 +37,15 @@ class Inspector:
             partial(unknown_lineage, flows),
             partial(forbidden_flow, inheritance),
         ]
-        self._column_checks: list[Callable[[ColumnRef], Iterator[Finding]]] = [
+        self._column_checks: list[_ColumnCheck] = [
             untagged_sensitive_column.UntaggedSensitiveColumn(flows),
             partial(unreviewed_column.unreviewed_column, flows),
+            partial(stale_rows, flows),
+        ]
+        self._declaration_checks: list[_ColumnCheck] = [
             partial(unapproved_downgrade, flows),
             partial(refused_declassify, flows),
             partial(invalid_upstream, self._graph),
-            partial(stale_rows, flows),
         ]
         self._of_column = cache(self._check_column)
         self._offences: Solver[ColumnRef, frozenset[Finding]] = Solver(
@@ -74,7 +77,12 @@ class Inspector:
     def _check_column(self, ref: ColumnRef) -> list[Finding]:
         if ref.column in (EVERY_COLUMN, UNLISTED) or not self._graph.shape(ref.node).seen:
             return []
-        return self._graded(each for check in self._column_checks for each in check(ref))
+        checks = self._column_checks
+        declaration = self._graph.declaration(ref)
+        if declaration.claims or declaration.denied or declaration.settings:
+            checks = checks + self._declaration_checks
+        found = [each for check in checks for each in check(ref)]
+        return self._graded(found) if found else found
 
     def _graded(self, findings: Iterable[Finding]) -> list[Finding]:
         return [

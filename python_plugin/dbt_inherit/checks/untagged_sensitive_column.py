@@ -51,13 +51,12 @@ class UntaggedSensitiveColumn:
     def _match(self, ref: ColumnRef) -> NameMatch | None:
         column = self._graph.shape(ref.node).columns.get(ref.column)
         type_ = column.type if column else ""
-        names = [(ref.column, type_)]
-        if self._graph.project.nodes[ref.node].is_leaf:
-            names += _STRUCT_FIELD.findall(type_)
-        matches = filter(
-            None,
-            (looks_sensitive(name, kind, self._graph.policy.name_patterns) for name, kind in names),
-        )
+        patterns = self._graph.policy.name_patterns
+        own = looks_sensitive(ref.column, type_, patterns)
+        fields = _STRUCT_FIELD.findall(type_) if self._graph.project.nodes[ref.node].is_leaf else ()
+        if not fields:
+            return own
+        matches = filter(None, (own, *(looks_sensitive(*each, patterns) for each in fields)))
         return max(matches, key=lambda match: match.strong, default=None)
 
     def _settled(self, suspicion: _Suspicion) -> bool:

@@ -19,6 +19,7 @@ from dbt_inherit.cli.serve import serve
 from dbt_inherit.cli.suggest import suggest
 from dbt_inherit.cli.sync import sync
 from dbt_inherit.cli.verify import verify
+from dbt_inherit.engine.collector import collecting_rarely
 from dbt_inherit.model.errors import InputError
 from dbt_inherit.version import __version__
 
@@ -26,7 +27,8 @@ from dbt_inherit.version import __version__
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with collecting_rarely():
+                return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
             raise
         except InputError as error:

@@ -7,6 +7,7 @@ from dbt_inherit.engine.rows import History
 from dbt_inherit.engine.traces import Traces
 from dbt_inherit.engine.tracing import Evidence, Tracing
 from dbt_inherit.engine.upstream import with_upstream
+from dbt_inherit.inheritance.column_meta import NOTHING
 from dbt_inherit.inheritance.flows import Flows
 from dbt_inherit.inheritance.graph import ColumnGraph
 from dbt_inherit.inheritance.outcome import Inheritance
@@ -78,9 +79,13 @@ class Analysis:
     def _column(self, ref: ColumnRef, seen: bool) -> ColumnResult:
         inherited = self.inheritance.column(ref)
         edges = self.graph.edges(ref) if seen else {}
+        inputs = tuple([Link(source, net(edges[source])) for source in sorted(edges)])
+        old_rows = self.flows.added_by_old_rows(ref)
+        if inherited is NOTHING and not old_rows:
+            return ColumnResult(ref.column, inputs, (), inherited.meta)
         return ColumnResult(
             name=ref.column,
-            inputs=tuple(Link(source, net(paths)) for source, paths in sorted(edges.items())),
+            inputs=inputs,
             origins=inherited.origins,
             meta=inherited.meta,
             tags=inherited.tags,
@@ -88,5 +93,5 @@ class Analysis:
             description=inherited.description,
             causes=inherited.causes,
             overrides=inherited.overrides,
-            old_rows=tuple(map(Link._make, sorted(self.flows.added_by_old_rows(ref).items()))),
+            old_rows=tuple(map(Link._make, sorted(old_rows.items()))),
         )

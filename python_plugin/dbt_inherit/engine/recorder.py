@@ -1,7 +1,7 @@
 """Works out what each relation holds after a build."""
 
 from collections.abc import Container
-from enum import Enum, auto
+from enum import IntEnum, auto
 
 from dbt_inherit.engine.rows import LIVE, History
 from dbt_inherit.inheritance.graph import ColumnGraph
@@ -12,7 +12,7 @@ from dbt_inherit.model.shape import ColumnRef
 from dbt_inherit.model.transformation import COPY, Paths
 
 
-class _Ask(Enum):
+class _Ask(IntEnum):
     AS_IT_IS = auto()
     AS_VIEW = auto()  # today's SQL, over whatever its parents hold when it is read
     AS_TABLE = auto()  # today's SQL, over what its parents hold now
@@ -46,7 +46,7 @@ class Recorder:
         return {ref.column: self._ids(_Ask.HELD_NOW, ref) for ref in refs}
 
     def _ids(self, ask: _Ask, ref: ColumnRef) -> tuple[str, ...]:
-        return tuple(sorted(each for each in self._answer((ask, ref)) if isinstance(each, str)))
+        return tuple(sorted([each for each in self._answer((ask, ref)) if isinstance(each, str)]))
 
     def _needs(self, task: _Task) -> list[_Task]:
         self._plans[task] = self._plan(*task)

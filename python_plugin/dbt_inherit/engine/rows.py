@@ -40,7 +40,9 @@ class Versions:
         )
 
     def add(self, version: Version, live: bool = False) -> str:
-        inputs = sorted(((each, encode_paths(paths)) for each, paths in version.inputs), key=str)
+        inputs = [(each, encode_paths(paths)) for each, paths in version.inputs]
+        if len(inputs) > 1:
+            inputs.sort(key=lambda each: (isinstance(each[0], str), each))
         entry = [*version.ref, inputs]
         version_id = (LIVE if live else "") + digest(entry)
         self.stored[version_id] = entry

@@ -1,5 +1,6 @@
 """Reconciles a node's traced columns with its YAML and with the warehouse."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from dbt_inherit.model.lineage import (
@@ -43,7 +44,7 @@ def model_shape(
     unnamed = lineage.unnamed if lineage.open and not lineage.failed else everything
     real = inventory.columns if inventory else ()
     columns = _as_built(lineage, real)
-    if not lineage.open:
+    if held and not lineage.open:
         # Stored rows keep a column that the SQL has dropped. Their record says what is in it.
         given = Spellings(column.name for column in columns)
         columns += [TracedColumn(name, ()) for name in held if name and not given.find(name)]
@@ -96,13 +97,17 @@ def _listed_beyond(node: Node, names: list[str]) -> list[tuple[str, str]]:
 
 
 def _by_listed_name(node: Node, columns: list[TracedColumn]) -> dict[str, TracedColumn]:
-    real = Spellings(column.name for column in columns)
-    exact = {column.name for column in columns} & node.columns.keys()
-    listed = {real.find(entry): entry for entry in node.columns}
+    names = [column.name for column in columns]
+    if unmatched := node.columns.keys() - names:
+        real = Spellings(names)
+        listed = {real.find(entry): entry for entry in node.columns if entry in unmatched}
+        names = [name if name in node.columns else listed.get(name, name) for name in names]
     named: dict[str, TracedColumn] = {}
-    for column in columns:
-        name = column.name if column.name in exact else listed.get(column.name, column.name)
-        # DuckDB accepts one name twice, and calls the second `name_1`.
-        candidates = (f"{name}_{n}" if n else name for n in range(len(named) + 1))
-        named[next(each for each in candidates if each not in named)] = column
+    repeats: Counter[str] = Counter()
+    for name, column in zip(names, columns, strict=True):
+        free = name
+        while free in named:  # DuckDB accepts one name twice, and calls the second `name_1`
+            repeats[name] += 1
+            free = f"{name}_{repeats[name]}"
+        named[free] = column
     return named

@@ -1,6 +1,7 @@
 """Traces SQL, and keeps each answer for as long as the tables that it read stay the same."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from dbt_inherit.artifacts.fingerprints import digest
@@ -9,13 +10,14 @@ from dbt_inherit.model.lineage import QueryLineage, Table, TableFinder, TraceOpt
 from dbt_inherit.version import __version__
 
 _Lookups = list[tuple[tuple[str, ...], str]]
+_digest_of_tables = lru_cache(maxsize=4096)(digest)
 
 
 class Traces:
     def __init__(self, dialect: str, options: TraceOptions, stored: Mapping[str, Any]) -> None:
         self._dialect = dialect
         self._options = options
-        self._stored = stored
+        self._stored = dict(stored)
         self._known: dict[str, tuple[_Lookups, QueryLineage]] = {}
         self.basis = digest([__version__, dialect, options.mask_length, dict(options.functions)])
         self.parsed = 0
@@ -29,9 +31,10 @@ class Traces:
             self._known[key] = [(tuple(n), found) for n, found in lookups], decode_lineage(lineage)
         if key in self._known:
             lookups, lineage = self._known[key]
-            if all(digest(find(name)) == found for name, found in lookups):
+            if all(_digest_of_tables(find(name)) == found for name, found in lookups):
                 return lineage
         self._known[key] = self._parse(sql, find, boundaries)
+        self._stored.pop(key, None)
         return self._known[key][1]
 
     def _parse(
@@ -49,11 +52,11 @@ class Traces:
 
         self.parsed += 1
         lineage = trace_query(sql, recording, self._dialect, self._options, boundaries)
-        return [(name, digest(tables)) for name, tables in found.items()], lineage
+        return [(name, _digest_of_tables(tables)) for name, tables in found.items()], lineage
 
     def to_store(self) -> dict[str, Any]:
         """Only what this run used, so the cache does not grow with the project's history."""
         return {
-            key: [lookups, encode_lineage(lineage)]
+            key: self._stored.get(key) or [lookups, encode_lineage(lineage)]
             for key, (lookups, lineage) in self._known.items()
         }

@@ -41,6 +41,8 @@ class Tracing:
         self.faults: dict[str, Exception] = {}
 
     def shape(self, node_id: str) -> Shape:
+        if node_id in self.shapes:
+            return self.shapes[node_id]
         pending, underway = [node_id], set()
         while pending:
             node = self._project.nodes[pending[-1]]

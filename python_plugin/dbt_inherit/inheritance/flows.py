@@ -68,10 +68,12 @@ class Flows:
     def added_by_old_rows(self, ref: ColumnRef) -> dict[ColumnRef, Transformation]:
         """The origins that stored rows hold with less protection than today's SQL gives."""
         flow = self.of(ref)
-        today = self._by_sql.get(ref, flow).origins
+        if ref not in self._by_sql:
+            return {}
+        today = self._by_sql[ref].origins
         return {
             origin: net(paths)
-            for origin, paths in (flow.origins.items() if ref in self._by_sql else ())
+            for origin, paths in flow.origins.items()
             if origin != ref and (origin not in today or net(today[origin]) is not net(paths))
         }
 
@@ -119,8 +121,10 @@ class Flows:
     def _needs(self, key: RowSource) -> Iterable[RowSource]:
         if isinstance(key, str):
             return [source for source, _ in self._version(key).inputs]
-        related = (each.source for each in self.routes.into(key) if each.brings_everything)
-        return (*self.graph.edges(key), *self._held(key), *related)
+        needs: list[RowSource] = [*self.graph.edges(key), *self._held(key)]
+        if detours := self.routes.into(key):
+            needs += [each.source for each in detours if each.brings_everything]
+        return needs
 
     def _compute(self, key: RowSource) -> Flow:
         values = self.of.values

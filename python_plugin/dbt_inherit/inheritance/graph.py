@@ -61,8 +61,8 @@ class ColumnGraph:
 
     def columns(self, node_id: str) -> list[ColumnRef]:
         """Every known column. An open node also has those that other SQL has asked of it."""
-        names = (*self.shape(node_id).columns, *sorted(self._asked.get(node_id, ())))
-        return [ColumnRef(node_id, name) for name in names]
+        asked = sorted(self._asked.get(node_id, ()))
+        return [*self.shape(node_id).refs, *(ColumnRef(node_id, name) for name in asked)]
 
     def columns_and_unlisted(self, node_id: str) -> list[ColumnRef]:
         unlisted = [ColumnRef(node_id, UNLISTED)] if self.shape(node_id).table.open else []

@@ -32,12 +32,16 @@ class Solver(Generic[Key, Value]):
         return self.values[key]
 
     def _solve(self, root: Key) -> None:
+        first = list(self._needs(root))
+        if all(map(self.values.__contains__, first)):  # as for most keys
+            self.values[root] = self._compute(root)
+            return
         # Tarjan's algorithm, which finishes each cycle after everything that it needs.
         position = {root: 0}
         unfinished = [root]
         lowest = [0]
         looped: set[Key] = set()
-        walk: list[tuple[Key, Iterator[Key]]] = [(root, iter(self._needs(root)))]
+        walk: list[tuple[Key, Iterator[Key]]] = [(root, iter(first))]
         while walk:
             key, needs = walk[-1]
             for need in needs:

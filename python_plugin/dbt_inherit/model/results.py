@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from types import MappingProxyType
 from typing import NamedTuple
 
 from dbt_inherit.model.lineage import Coverage
@@ -82,20 +83,18 @@ class Origin(NamedTuple):
     sensitive: bool  # one of `labels` is
 
 
-@dataclass(frozen=True)
-class ColumnResult:
+class ColumnResult(NamedTuple):
     name: str
     inputs: tuple[Link, ...] = ()
     origins: tuple[Origin, ...] = ()
-    meta: Meta = field(default_factory=dict)
+    meta: Meta = MappingProxyType({})
     tags: tuple[str, ...] = ()
     marker: str = ""
     description: str = ""  # inherited, where the policy asks
     causes: tuple[Cause, ...] = ()
     overrides: tuple[Override, ...] = ()  # those in force that lowered it, here or upstream
-    old_rows: tuple[
-        Link, ...
-    ] = ()  # origins that stored rows hold less protected than the SQL does
+    # Origins that stored rows hold less protected than the SQL does.
+    old_rows: tuple[Link, ...] = ()
 
     @property
     def labels(self) -> tuple[str, ...]:

@@ -20,9 +20,8 @@ class Spellings:
     """Finds a name in any letter case. An exact match wins."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._names = {name: name for name in names}
-        for name in list(self._names):
-            self._names.setdefault(name.lower(), name)
+        exact = {name: name for name in names}
+        self._names = {name.lower(): name for name in reversed(exact)} | exact
 
     def find(self, name: str) -> str | None:
         return self._names.get(name) or self._names.get(name.lower())
@@ -41,6 +40,10 @@ class Shape:
     @cached_property
     def spellings(self) -> Spellings:
         return Spellings(self.columns)
+
+    @cached_property
+    def refs(self) -> tuple[ColumnRef, ...]:
+        return tuple(ColumnRef(self.table.key, name) for name in self.columns)
 
     def inputs_of(self, name: str) -> tuple[Input, ...]:
         column = self.columns.get(name)

@@ -26,6 +26,8 @@ class Transformation(str, Enum):
     COUNTED = "counted"
     ORDERING = "ordering"
 
+    __hash__ = str.__hash__  # Enum's own is written in Python, and paths are hashed all the time
+
     def __str__(self) -> str:
         return self.value
 

@@ -135,7 +135,7 @@ def test_origin_in_another_project(reader):
     node = result.nodes["model.shop.m"]
     column = node.columns["ssn"]
     origin = column.origins[0]._replace(ref=ColumnRef("source.hr.core.staff", "ssn"))
-    node = replace(node, columns={"ssn": replace(column, origins=(origin,))})
+    node = replace(node, columns={"ssn": column._replace(origins=(origin,))})
     result = replace(result, nodes={**result.nodes, "model.shop.m": node})
     url = reader.publish(render_page(report_data(result, analysis.graph, Sample(1, 0, []))))
     page = reader.open(url, "columns?table=model.shop.m")

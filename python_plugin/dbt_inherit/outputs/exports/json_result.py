@@ -86,8 +86,8 @@ def _consumer(result: ConsumerResult) -> dict[str, Any]:
 
 def _links(links: tuple[Link, ...]) -> list[dict[str, str]]:
     return [
-        {"node": source.node, "column": source.column, "transformation": transformation.value}
-        for source, transformation in links
+        {"node": node, "column": column, "transformation": transformation}
+        for (node, column), transformation in links
     ]
 
 

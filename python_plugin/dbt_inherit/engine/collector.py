@@ -1,0 +1,18 @@
+"""An analysis makes many small records that all stay, so a search for garbage finds little."""
+
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# Parsed SQL is garbage with cycles, so the collector still runs now and then.
+_NEW_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
+
+@contextmanager
+def collecting_rarely() -> Iterator[None]:
+    usual = gc.get_threshold()
+    gc.set_threshold(_NEW_OBJECTS_BETWEEN_COLLECTIONS, *usual[1:])
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
