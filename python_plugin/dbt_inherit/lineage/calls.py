@@ -6,6 +6,7 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from dbt_inherit.lineage.functions import FUNCTIONS, Function
+from dbt_inherit.lineage.receivers import restore_columns
 from dbt_inherit.lineage.scope import Scope
 from dbt_inherit.lineage.values import CONDITIONAL, DERIVED, Value, combined, through
 from dbt_inherit.model.transformation import (
@@ -39,9 +40,10 @@ def arguments(node: exp.Expr) -> list[exp.Expr]:
     found: list[exp.Expr] = []
     for key in node.arg_types:
         held = node.args.get(key)
-        found += [
-            n for n in (held if isinstance(held, list) else [held]) if isinstance(n, exp.Expr)
-        ]
+        if isinstance(held, exp.Expr):
+            found.append(held)
+        elif isinstance(held, list):
+            found += [item for item in held if isinstance(item, exp.Expr)]
     return found
 
 
@@ -63,7 +65,9 @@ def _built_in(name: str, scope: Scope) -> Function | None:
 
 def _declared(path: Sequence[str], scope: Scope) -> Transformation | None:
     functions = scope.tracer.options.functions
-    endings = (".".join(path[start:]) for start in range(len(path) if functions else 0))
+    if not functions:
+        return None
+    endings = (".".join(path[start:]) for start in range(len(path)))
     return next((functions[name] for name in endings if name in functions), None)
 
 
@@ -112,7 +116,7 @@ def dotted_call(node: exp.Dot, scope: Scope) -> Value:
     """`schema.function(x)`, or in DuckDB `x.function()`."""
     function, parts = node.expression, name_parts(node.this)
     if parts is None:
-        return _method(node.this, function, scope)
+        return _method(restore_columns(node.this), function, scope)
     names = [part.name.lower() for part in parts]
     if scope.rules.family != "duckdb":
         return call(function, scope, names)

@@ -35,31 +35,24 @@ def enter_with(node: exp.Expr, outer: Scope) -> Scope:
 
 def _define(cte: Cte, definition: exp.CTE, clause: exp.With, scope: Scope) -> None:
     cte.pending = None
-    boundary = scope.tracer.boundaries.get(definition.alias.lower())
-    if boundary is not None:
+    name = definition.alias.lower()
+    if boundary := scope.tracer.boundaries.get(name):
         cte.relation = table_relation(boundary)
         return
     if definition.args.get("scalar"):  # ClickHouse's `with md5(ssn) as key`
         raise Untraceable("a WITH clause names an expression")
-    names = definition.args["alias"].args.get("columns") or ()
-
-    def traced(query: exp.Expr, scope: Scope = scope) -> Relation:
-        return with_unique_names(renamed(scope.query(query), names, scope), scope.rules)
-
     body = definition.this.unnest()
     may_recur = clause.args.get("recursive") or scope.rules.implicit_recursion
-    own_name = definition.alias.lower()
-    if not (may_recur and isinstance(body, exp.Union) and _reads_itself(body, own_name)):
-        cte.relation = traced(definition.this)
+    anchor = _anchor(body, name) if may_recur else None
+    if anchor is None:
+        cte.relation = _traced(definition.this, definition, scope)
         return
-    anchor = body.this
-    while isinstance(anchor, exp.Union) and _reads_itself(anchor, own_name):
-        anchor = anchor.this
-    cte.relation = traced(anchor, enter_with(body, scope))
+    size = sum(1 for _ in body.walk())
+    cte.relation = _traced(anchor, definition, enter_with(body, scope))
     for _ in range(MAX_ROUNDS):
         before = cte.relation
-        scope.tracer.spend(1000)  # recursive CTEs inside each other multiply their rounds
-        cte.relation = traced(definition.this)
+        scope.tracer.spend(1000 + size)  # recursive CTEs inside each other multiply their rounds
+        cte.relation = _traced(definition.this, definition, scope)
         if _state(cte.relation) == _state(before):
             break
     else:
@@ -70,15 +63,22 @@ def _define(cte: Cte, definition: exp.CTE, clause: exp.With, scope: Scope) -> No
         cte.relation = side_by_side([cte.relation, Relation(unnamed=added)])
 
 
-def _reads_itself(union: exp.Union, name: str) -> bool:
-    """Whether a branch after the first names the CTE. In the first, the name is a table's."""
-    node: exp.Expr = union
-    while isinstance(node, exp.Union):
-        tables = node.expression.find_all(exp.Table)
+def _traced(query: exp.Expr, definition: exp.CTE, scope: Scope) -> Relation:
+    relation = scope.query(query)
+    if names := definition.args["alias"].args.get("columns"):
+        relation = renamed(relation, names, scope)
+    return with_unique_names(relation, scope.rules)
+
+
+def _anchor(body: exp.Expr, name: str) -> exp.Expr | None:
+    """The branches before any that reads the CTE, if one does. In the first, it means a table."""
+    anchor = None
+    while isinstance(body, exp.Union):
+        tables = body.expression.find_all(exp.Table)
         if any(table.name.lower() == name and table.db in ("", "recurring") for table in tables):
-            return True
-        node = node.this
-    return False
+            anchor = body.this
+        body = body.this
+    return anchor
 
 
 def _state(relation: Relation) -> object:

@@ -34,6 +34,22 @@ _FAMILIES = {
 }
 _SQLGLOT_NAMES = frozenset(member.value for member in Dialects)
 
+# Names that the warehouse supplies, and the units that sqlglot reads as columns.
+PSEUDO_COLUMNS = frozenset(
+    """
+    _dbt_max_partition _file_name _metadata _partitiondate _partitiontime _table_suffix
+    connect_by_iscycle connect_by_isleaf ctid current_catalog current_database current_date
+    current_role current_schema current_time current_timestamp current_user level localtime
+    localtimestamp rowid rownum session_user sysdate systimestamp tableoid xmax xmin
+    """.split()  # noqa: SIM905
+)
+UNITS = frozenset(
+    """
+    date day dayofweek dayofyear epoch hour isoweek isoyear microsecond millisecond minute month
+    quarter second time user week year
+    """.split()  # noqa: SIM905
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Rules:

@@ -30,12 +30,11 @@ _CONSTANTS = frozenset(
 
 
 def evaluate(node: exp.Expr, scope: Scope) -> Value:
-    if type(node) is exp.Column:
-        return _column(node, scope)
-    if type(node) in _CONSTANTS:
+    kind = type(node)
+    if kind in _CONSTANTS:
         return CONSTANT
-    value = _special(node, scope)
-    if value is not None:
+    handlers = _WITH_DECLARED if scope.tracer.options.functions else _HANDLERS
+    if kind in handlers and (value := handlers[kind](node, scope)) is not None:
         return value
     # Anything else is derived from all that is under it. A loop, because `a || b || ...` is a
     # tree as deep as it is long.
@@ -47,39 +46,33 @@ def evaluate(node: exp.Expr, scope: Scope) -> Value:
             if not held:
                 continue
             for child in held if type(held) is list else (held,):
-                if type(child) in _CONSTANTS or not isinstance(child, exp.Expr):
-                    continue
-                if type(child) is exp.Lambda:
-                    path = UNRECOGNISED  # its body may decrypt the other arguments
-                value = _special(child, scope)
-                if value is None:
-                    pending.append(child)
-                else:
+                kind = type(child)
+                if kind in handlers and (value := handlers[kind](child, scope)) is not None:
                     values.append(value)
+                    if kind is exp.Lambda:
+                        path = UNRECOGNISED  # its body may decrypt the other arguments
+                elif kind not in _CONSTANTS and isinstance(child, exp.Expr):
+                    pending.append(child)
     return combined(values, path)
 
 
-def _special(node: exp.Expr, scope: Scope) -> Value | None:
-    if scope.tracer.options.functions and isinstance(node, exp.Func):
-        declared = declared_call(node, scope)
-        if declared is not None:
-            return declared
+def _declared_first(node: exp.Func, scope: Scope) -> Value | None:
     handler = _HANDLERS.get(type(node))
-    return handler(node, scope) if handler else None
+    return declared_call(node, scope) or (handler(node, scope) if handler else None)
 
 
 def _column(node: exp.Column, scope: Scope) -> Value:
-    args = node.args
-    name, table = args["this"], args.get("table")
+    name = node.this
     if type(name) is exp.Identifier:
-        plain = None if args.get("db") else scope.plain_column(table, name)
-        return plain or scope.resolve(node.parts)
+        return scope.plain_column(node) or scope.resolve(node.parts)
     if isinstance(name, exp.Star):
         return struct_of(expand_star(node, scope))
     sources = scope.named(node.table.lower())
     if isinstance(name, exp.Parameter) and name.this.is_int and len(sources) == 1:  # t.$2
         return sources[0].relation.at(int(name.name) - 1)
-    return scope.value(name) if table is None else scope.guess("a column's name is not fixed")
+    return (
+        scope.guess("a column's name is not fixed") if node.args.get("table") else scope.value(name)
+    )
 
 
 def _identifier(node: exp.Identifier, scope: Scope) -> Value:
@@ -189,4 +182,9 @@ _HANDLERS: dict[type, Callable[[Any, Scope], Value | None]] = {
     exp.DynamicIdentifier: _dynamic_identifier,
     exp.Table: _table,
     exp.Command: _unparsed,
+}
+# For a team that has declared functions of its own, which may have any name.
+_WITH_DECLARED: dict[type, Callable[[Any, Scope], Value | None]] = {
+    **_HANDLERS,
+    **{cls: _declared_first for cls in exp.EXPR_CLASSES.values() if issubclass(cls, exp.Func)},
 }

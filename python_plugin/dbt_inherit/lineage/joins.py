@@ -8,7 +8,8 @@ from dbt_inherit.lineage.values import Field, Value, carried, either, one_of
 
 def merge_keys(join: exp.Expr, left: list[Source], right: Source, scope: Scope) -> None:
     """Record the merged keys on the scope and, for a later star, on the sources."""
-    names = join.args.get("using") or _natural_keys(left, right)
+    names = join.args.get("using") or _natural_keys(left, right, scope)
+    scope.tracer.spend(len(names) * (10 + len(left)))
     leading = []
     for name in names:
         name = name.this if isinstance(name, exp.Column) else name
@@ -49,8 +50,9 @@ def _merged(side: str, left: Value, right: Value) -> Value:
     return carried(both) if side == "FULL" else both  # coalesce(left, right)
 
 
-def _natural_keys(left: list[Source], right: Source) -> list[exp.Expr]:
+def _natural_keys(left: list[Source], right: Source, scope: Scope) -> list[exp.Expr]:
     """The names that both sides have or, where one is open, may have."""
+    scope.tracer.spend(sum(len(source.relation.columns) + 4 for source in left))
     ours = {c.name.lower(): c.name for source in left for c in source.starred().columns}
     theirs = right.relation
     names = [name for lower, name in ours.items() if lower in theirs.index or theirs.unlisted(name)]

@@ -29,14 +29,15 @@ def sql_text(node: exp.Expr, rules: Rules) -> str | None:
 
 def type_text(node: exp.Expr, rules: Rules) -> str:
     sizes = node.expressions
-    plain = not sizes or all(type(size) is exp.DataTypeParam for size in sizes)
+    plain = not sizes or {*map(type, sizes)} == {exp.DataTypeParam}
     if not plain or not isinstance(node.this, exp.DType) or node.args.get("kind"):
         return sql_text(node, rules) or ""
     # Casts are everywhere, and printing a type costs more than tracing a column.
-    key = (rules, node.this, *[size.name for size in sizes])
-    if key not in _plain_types:
-        _plain_types[key] = sql_text(node, rules) or ""
-    return _plain_types[key]
+    key = (rules, node.this, *[size.name for size in sizes]) if sizes else (rules, node.this)
+    text = _plain_types.get(key)
+    if text is None:
+        text = _plain_types[key] = sql_text(node, rules) or ""
+    return text
 
 
 def literal_name(node: exp.Expr) -> list[exp.Expr]:

@@ -6,6 +6,7 @@ from typing import Any
 from sqlglot import exp
 
 from dbt_inherit.lineage.calls import arguments, dotted_call, name_parts
+from dbt_inherit.lineage.receivers import restore_columns
 from dbt_inherit.lineage.scope import Scope
 from dbt_inherit.lineage.shapes import element_of, field_of, kind_of
 from dbt_inherit.lineage.stars import expand_star, is_star
@@ -26,6 +27,11 @@ from dbt_inherit.lineage.values import (
     through,
 )
 from dbt_inherit.model.transformation import UNRECOGNISED
+
+_JSON_OPERATORS = (
+    *(exp.JSONExtract, exp.JSONExtractScalar, exp.JSONBExtract, exp.JSONBExtractScalar),
+    exp.JSONBContainsTopKey,
+)
 
 
 def _struct(node: exp.Struct | exp.Tuple, scope: Scope) -> Value:
@@ -87,6 +93,12 @@ def _dot(node: exp.Dot, scope: Scope) -> Value | None:
     return field_of(scope.value(node.this), member.name, scope.rules)
 
 
+def _json_operator(node: exp.Binary, scope: Scope) -> None:
+    """`profile ->> lower(key)` is derived like any other operator, once its left side is mended."""
+    if isinstance(node.expression, (exp.Func, exp.Window)):
+        restore_columns(node.this)
+
+
 def _bracket(node: exp.Bracket, scope: Scope) -> Value:
     value, keys = scope.value(node.this), node.expressions
     if len(keys) == 1 and keys[0].is_string:
@@ -121,9 +133,8 @@ def _binding(owner: exp.Expr, names: Sequence[exp.Expr], element: Value, outer: 
 
 def _mapped(items: Value, result: Value) -> Value:
     # Where the body ignores the element, the result still has the list's length.
-    unread = {
-        source: paths for source, paths in items.inputs.items() if source not in result.inputs
-    }
+    read = result.inputs if result.fields is None else ()  # one field may be read without the rest
+    unread = {source: paths for source, paths in items.inputs.items() if source not in read}
     return steered(carried(result, deeper=1), through(Value(unread), COUNTED))
 
 
@@ -172,6 +183,7 @@ NESTED: dict[type, Callable[[Any, Scope], Value | None]] = {
     exp.ArrayAgg: _collect,
     exp.ArrayUniqueAgg: _collect,
     exp.Dot: _dot,
+    **dict.fromkeys(_JSON_OPERATORS, _json_operator),
     exp.Bracket: _bracket,
     exp.StructExtract: _struct_extract,
     exp.Explode: _explode,

@@ -1,39 +1,25 @@
 """SQL text to one query tree, within limits that keep the parser quick and on its stack."""
 
 import logging
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 from sqlglot import exp
 from sqlglot.errors import ParseError
-from sqlglot.tokenizer_core import Token, TokenType
 
 from dbt_inherit.lineage.dialects import Rules
+from dbt_inherit.lineage.nesting import MAX_NESTING, is_too_deep
 
 MAX_CHARACTERS = 5_000_000
-MAX_NESTING = 100
+MAX_WORDS = 1_000_000  # the tree takes about 500 bytes for each
 # The parser backtracks, for some nestings exponentially. Real SQL makes under two nodes a token.
 _NODES_PER_TOKEN = 10
 _SPARE_NODES = 50_000
 
-_T = TokenType
-_VAR = _T.VAR  # most tokens are; looking up an enum member is slow
-_OPENERS = frozenset({_T.L_PAREN, _T.L_BRACKET, _T.L_BRACE, _T.CASE})
-_CLOSERS = frozenset({_T.R_PAREN, _T.R_BRACKET, _T.R_BRACE})
-_NESTED_TYPES = frozenset({_T.ARRAY, _T.LIST, _T.MAP, _T.STRUCT, _T.NULLABLE, _T.OBJECT})
-_PREFIXES = frozenset({_T.DASH, _T.PLUS, _T.TILDE, _T.PIPE_SLASH, _T.DPIPE_SLASH, _T.INTERVAL})
-# For these the parser calls itself without a bracket, until a separator: `x -> y -> z`.
-_CHAINS = frozenset(
-    {_T.ARROW, _T.FARROW, _T.COLON_EQ, _T.WITH, _T.JOIN, _T.STRAIGHT_JOIN, _T.FROM, _T.NOT}
-    | {_T.ANY, _T.ARRAY, _T.PARAMETER, _T.SUMMARIZE}
-)
-_PREFIX_WORDS = frozenset({"IF", "CONNECT_BY_ROOT"})
-_SEPARATORS = frozenset(
-    {_T.COMMA, _T.WHEN, _T.AND, _T.OR, _T.DPIPE, _T.UNION, _T.EXCEPT, _T.INTERSECT, _T.SEMICOLON}
-    | {_T.ON, _T.USING, _T.CROSS, _T.NATURAL, _T.PIPE_GT}
-)
-_WATCHED = _OPENERS | _CLOSERS | _PREFIXES | _CHAINS | _SEPARATORS | {_T.END, _T.LT, _T.VAR}
+_WORD_OR_SYMBOL = re.compile(r"\w+|\S")
 _PREAMBLE = (exp.Set, exp.Use, exp.Pragma)
 QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values, exp.Pivot)
 
@@ -60,6 +46,8 @@ def quiet_sqlglot() -> Iterator[None]:
 def parse_query(sql: str, rules: Rules) -> exp.Expr:
     if len(sql) > MAX_CHARACTERS:
         raise Untraceable(f"the SQL is longer than {MAX_CHARACTERS:,} characters")
+    if len(sql) > MAX_WORDS and any(islice(_WORD_OR_SYMBOL.finditer(sql), MAX_WORDS, None)):
+        raise Untraceable(f"the SQL has more than {MAX_WORDS:,} words and symbols")
     statements = [
         statement
         for statement in _parse(sql, rules)
@@ -83,7 +71,8 @@ def _defines_no_data(statement: exp.Expr) -> bool:
 def _parse(sql: str, rules: Rules) -> list[exp.Expr | None]:
     try:
         tokens = rules.dialect.tokenize(sql)
-        _check_nesting(tokens)
+        if is_too_deep(sql, tokens):
+            raise Untraceable(f"the SQL is nested more than {MAX_NESTING} levels deep")
         budget = _SPARE_NODES + _NODES_PER_TOKEN * len(tokens)
         return rules.dialect.parser(max_nodes=budget).parse(tokens, sql)
     except (Untraceable, RecursionError):
@@ -95,46 +84,3 @@ def _parse(sql: str, rules: Rules) -> list[exp.Expr | None]:
         raise Untraceable("the SQL does not parse" + (f" at line {line}" if line else "")) from None
     except Exception:  # noqa: BLE001 - on odd SQL, sqlglot's function builders raise anything
         raise Untraceable("the SQL does not parse") from None
-
-
-def _kind_at(tokens: list[Token], position: int) -> TokenType | None:
-    return tokens[position].token_type if 0 <= position < len(tokens) else None
-
-
-def _check_nesting(tokens: list[Token]) -> None:
-    """Compiled sqlglot has no recursion limit: too deep a nesting would end the process."""
-    if len(tokens) <= MAX_NESTING:
-        return
-    opened: list[tuple[TokenType, int, int]] = []  # each opener, with the depth and floor outside
-    floor = depth = 0
-    for position, token in enumerate(tokens):
-        kind = token.token_type
-        if kind not in _WATCHED:
-            continue
-        if kind is _VAR:
-            if token.text.upper() not in _PREFIX_WORDS:
-                continue
-            depth += _kind_at(tokens, position + 1) is not _T.L_PAREN
-        elif kind in _SEPARATORS:
-            depth = floor
-        elif kind in _OPENERS:
-            chained = kind is _T.L_BRACKET and _T.R_BRACKET in (
-                _kind_at(tokens, position - 1),
-                _kind_at(tokens, position - 3)
-                if _kind_at(tokens, position - 2) is _T.DOT
-                else None,
-            )
-            opened.append((kind, depth + chained, floor))  # a[1][2] and a[1].b[2] nest too
-            floor = depth = depth + 1
-        elif kind in _CLOSERS or kind is _T.END:
-            # END is also a legal column name.
-            if opened and (kind is not _T.END or opened[-1][0] is _T.CASE):
-                _, depth, floor = opened.pop()
-        elif kind is _T.LT:
-            depth += _kind_at(tokens, position - 1) in _NESTED_TYPES
-        elif kind in _PREFIXES:
-            depth += _kind_at(tokens, position - 1) in _PREFIXES
-        else:
-            depth += 1
-        if depth > MAX_NESTING:
-            raise Untraceable(f"the SQL is nested more than {MAX_NESTING} levels deep")

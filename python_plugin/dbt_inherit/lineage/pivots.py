@@ -32,6 +32,7 @@ def pivoted(source: Source, pivots: Sequence[exp.Pivot], outer: Scope) -> Source
         scope.hides_parent = True
         scope.add(source)
         relation = _unpivot(node, scope) if node.args.get("unpivot") else _pivot(node, scope)
+        scope.tracer.spend(10 * len(relation.columns))
         relation = with_unique_names(relation, scope.rules)
         source = _aliased(relation, node.args.get("alias"), source.alias, scope)
     return source
@@ -40,7 +41,8 @@ def pivoted(source: Source, pivots: Sequence[exp.Pivot], outer: Scope) -> Source
 def _aliased(relation: Relation, alias: exp.Expr | None, default: str, scope: Scope) -> Source:
     if alias is None:
         return Source(default, relation)
-    return Source(alias.name, renamed(relation, alias.args.get("columns") or (), scope))
+    relation = renamed(relation, alias.args.get("columns") or (), scope)
+    return Source(alias.name, with_unique_names(relation, scope.rules))
 
 
 def _names_read(nodes: Sequence[exp.Expr], scope: Scope) -> set[str]:

@@ -4,11 +4,12 @@ import re
 
 from sqlglot import exp
 
+from dbt_inherit.lineage.name_patterns import column_regex
 from dbt_inherit.lineage.names import made_up_name, own_name
 from dbt_inherit.lineage.scope import Scope
 from dbt_inherit.lineage.shapes import fields_of
 from dbt_inherit.lineage.stars import (
-    column_regex,
+    STAR_HOLDERS,
     dropping,
     expand_filtered_star,
     expand_star,
@@ -16,9 +17,12 @@ from dbt_inherit.lineage.stars import (
     is_star,
     matching_columns,
 )
-from dbt_inherit.lineage.table_functions import generated_columns
-from dbt_inherit.lineage.values import Field, Relation, Value, one_of, side_by_side, without
-from dbt_inherit.model.transformation import settle
+from dbt_inherit.lineage.table_functions import GENERATORS, generated_columns
+from dbt_inherit.lineage.values import Field, Relation, Value, one_of, settled, without
+
+_MAY_MAKE_SEVERAL = frozenset(
+    kind for kind in exp.EXPR_CLASSES.values() if issubclass(kind, (*STAR_HOLDERS, *GENERATORS))
+)
 
 
 def project(select: exp.Select, scope: Scope) -> Relation:
@@ -27,20 +31,23 @@ def project(select: exp.Select, scope: Scope) -> Relation:
     plain: list[Field] = []
     unnamed = 0
     for position, item in enumerate(select.expressions):
-        alias = item.args["alias"] if type(item) is exp.Alias else None
-        node = item if alias is None else item.this
-        is_column = type(node) is exp.Column and type(node.this) is exp.Identifier
-        several = None if is_column else _several_columns(node, alias, scope)
-        if several is not None:
+        node, alias = (item.this, item.args["alias"]) if type(item) is exp.Alias else (item, None)
+        if type(node) is exp.Column and type(name := node.this) is exp.Identifier:
+            value = scope.plain_column(node) or scope.resolve(node.parts)
+        elif (several := _several_columns(node, alias, scope)) is not None:
             parts += [Relation(plain), several] if plain else [several]
             plain = []
             continue
-        value = scope.value(node)
-        if tracer.has_masks:
-            value = _settled(value, tracer.options.mask_length)
-        if not is_column:
+        else:
+            value = tracer.evaluate(node, scope)
+            if tracer.has_masks:
+                value = settled(value, tracer.options.mask_length)
             tracer.spend(1 + len(value.inputs))
-        name = alias or (node.this if is_column else own_name(node, rules))
+            name = alias or own_name(node, rules)
+        if alias is not None:
+            name, lower = alias, alias.name.lower()
+            earlier = scope.aliases.get(lower)
+            scope.aliases[lower] = value if earlier is None else _either(earlier, value, scope)
         if name is not None:
             plain.append(Field(name.name, value, rules.key(name)))
         elif picked := _picked_by_position(node, scope):
@@ -48,16 +55,19 @@ def project(select: exp.Select, scope: Scope) -> Relation:
         else:
             plain.append(Field(made_up_name(node, position, unnamed, rules), value))
             unnamed += 1
-        if alias is not None:
-            lower = alias.name.lower()
-            earlier = scope.aliases.get(lower)
-            scope.aliases[lower] = value if earlier is None else one_of([earlier, value])
-    relation = side_by_side([*parts, Relation(plain)] if plain or not parts else parts)
+    if plain or not parts:
+        parts.append(Relation(plain))
+    relation = parts[0] if len(parts) == 1 else scope.joined(parts)
     if excluded := select.args.get("exclude"):  # Redshift's, after the whole list
         relation = dropping(relation, {name.name.lower() for name in excluded})
     if select.args.get("kind") == "VALUE" and len(relation.columns) == 1:
         return fields_of(relation.columns[0].value, rules) or relation
     return _with_shadowed(relation) if relation.rests and rules.family == "duckdb" else relation
+
+
+def _either(earlier: Value, later: Value, scope: Scope) -> Value:
+    scope.tracer.spend(len(earlier.inputs))
+    return one_of([earlier, later])
 
 
 def _picked_by_position(node: exp.Expr, scope: Scope) -> Field | None:
@@ -66,11 +76,6 @@ def _picked_by_position(node: exp.Expr, scope: Scope) -> Field | None:
         if 0 < int(node.name) <= columns.placed:
             return columns.columns[int(node.name) - 1]
     return None
-
-
-def _settled(value: Value, mask_length: int) -> Value:
-    inputs = {source: settle(paths, mask_length) for source, paths in value.inputs.items()}
-    return Value(inputs, value.type, value.fields, value.depth)
 
 
 def _with_shadowed(relation: Relation) -> Relation:
@@ -93,7 +98,9 @@ def _with_shadowed(relation: Relation) -> Relation:
 
 def _several_columns(node: exp.Expr, alias: exp.Expr | None, scope: Scope) -> Relation | None:
     """The columns of an item that can make more than one, or None for any other item."""
-    if type(node) is exp.Cast and not scope.tracer.has_columns_macro:
+    if type(node) is exp.Star and alias is None and not any(node.args.values()):
+        return scope.star()
+    if type(node) not in _MAY_MAKE_SEVERAL and not scope.tracer.has_columns_macro:
         return None
     if is_star(node):
         if alias is None:
@@ -121,11 +128,13 @@ def _for_each_column(
     if node is macro:
         return _renamed(matched, alias, column_regex(macro.this))
 
+    size = sum(1 for _ in node.walk())
+
     def applied_to(value: Value) -> Value:
         scope.each_column = value
         result = scope.value(node)
         scope.each_column = None
-        scope.tracer.spend(1 + len(result.inputs))
+        scope.tracer.spend(size + len(result.inputs))
         return result
 
     columns = [column._replace(value=applied_to(column.value)) for column in matched.columns]

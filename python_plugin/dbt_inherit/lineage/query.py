@@ -1,7 +1,6 @@
 """The lineage of one query: one bottom-up pass over sqlglot's tree."""
 
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 
 from sqlglot import exp
@@ -16,7 +15,7 @@ from dbt_inherit.lineage.projection import project
 from dbt_inherit.lineage.scope import Scope, Tracer
 from dbt_inherit.lineage.set_operations import set_operation
 from dbt_inherit.lineage.sources import enter_select, read_source
-from dbt_inherit.lineage.values import Relation, Value
+from dbt_inherit.lineage.values import Field, Relation, Value, settled
 from dbt_inherit.model.lineage import (
     Coverage,
     Input,
@@ -26,11 +25,9 @@ from dbt_inherit.model.lineage import (
     TracedColumn,
     TraceOptions,
 )
-from dbt_inherit.model.transformation import settle
 
 _DEFAULT_OPTIONS = TraceOptions()
 _NO_BOUNDARIES: Mapping[str, Table] = MappingProxyType({})
-_COLUMNS_MACRO = re.compile(r"columns\b", re.IGNORECASE)
 
 
 def trace_query(
@@ -58,9 +55,7 @@ def run_pass(
 ) -> QueryLineage:
     rules = rules_for(dialect)
     tracer = Tracer(sql, rules, find, options, boundaries, evaluator, _relation)
-    tracer.has_columns_macro = rules.family in ("duckdb", "clickhouse") and bool(
-        _COLUMNS_MACRO.search(sql)
-    )
+    tracer.has_columns_macro = rules.family in ("duckdb", "clickhouse") and "columns" in sql.lower()
     try:
         with quiet_sqlglot():
             relation = _relation(parse_query(sql, rules), Scope(tracer, None, None))
@@ -72,7 +67,7 @@ def run_pass(
 
 
 def _relation(node: exp.Expr, scope: Scope) -> Relation:
-    scope.tracer.spend(10)
+    scope.tracer.spend(100)
     if isinstance(node, exp.Select):
         return project(node, enter_select(node, scope))
     if isinstance(node, exp.Subquery) and not any(
@@ -92,15 +87,11 @@ def _relation(node: exp.Expr, scope: Scope) -> Relation:
 def _lineage(relation: Relation, tracer: Tracer) -> QueryLineage:
     if not relation.columns and not relation.open:
         raise Untraceable("the query selects no columns")
-    tracer.spend(sum(len(column.value.inputs) for column in relation.columns))
-    index = relation.index
-    columns = []
-    for name, value, key in relation.columns:
-        # Names that differ by case alone are told apart by how the warehouse folds them.
-        twin = len(index) < len(relation.columns) and len(index[name.lower()]) > 1
-        columns.append(
-            TracedColumn(key if key and twin else name, _inputs(value, tracer), value.type)
-        )
+    tracer.spend(sum([len(column.value.inputs) for column in relation.columns]))
+    columns = [
+        TracedColumn(name, _inputs(value, tracer), value.type)
+        for name, value, _ in _told_apart(relation)
+    ]
     unnamed = _inputs(relation.unnamed, tracer) if relation.unnamed else ()
     lineage = QueryLineage(tuple(columns), relation.rests, unnamed)
     # A gap that reaches no output column is not worth a mention.
@@ -109,8 +100,20 @@ def _lineage(relation: Relation, tracer: Tracer) -> QueryLineage:
     return lineage
 
 
+def _told_apart(relation: Relation) -> Sequence[Field]:
+    """Names that differ by case alone are spelled as the warehouse folds them."""
+    index = relation.index
+    if len(index) == len(relation.columns):
+        return relation.columns
+    return [
+        column._replace(name=column.key)
+        if column.key and len(index[column.name.lower()]) > 1
+        else column
+        for column in relation.columns
+    ]
+
+
 def _inputs(value: Value, tracer: Tracer) -> tuple[Input, ...]:
     if tracer.has_masks:
-        limit = tracer.options.mask_length
-        return tuple(Input(*source, settle(paths, limit)) for source, paths in value.inputs.items())
+        value = settled(value, tracer.options.mask_length)
     return tuple([Input(table, name, paths) for (table, name), paths in value.inputs.items()])

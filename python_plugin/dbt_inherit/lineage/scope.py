@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from sqlglot import exp
 
-from dbt_inherit.lineage.dialects import Rules
+from dbt_inherit.lineage.dialects import PSEUDO_COLUMNS, UNITS, Rules
 from dbt_inherit.lineage.parsing import Untraceable
 from dbt_inherit.lineage.shapes import field_of
 from dbt_inherit.lineage.values import (
@@ -24,23 +24,8 @@ from dbt_inherit.model.lineage import Table, TableFinder, TraceOptions
 from dbt_inherit.model.transformation import UNKNOWN
 
 # Columns and edges made on the way, in all. It bounds time and memory where lineage is quadratic.
-MAX_WORK = 10_000_000
-
-# Names that the warehouse supplies, and the units that sqlglot reads as columns.
-_PSEUDO_COLUMNS = frozenset(
-    """
-    _dbt_max_partition _file_name _metadata _partitiondate _partitiontime _table_suffix
-    connect_by_iscycle connect_by_isleaf ctid current_catalog current_database current_date
-    current_role current_schema current_time current_timestamp current_user level localtime
-    localtimestamp rowid rownum session_user sysdate systimestamp tableoid xmax xmin
-    """.split()  # noqa: SIM905
-)
-_UNITS = frozenset(
-    """
-    date day dayofweek dayofyear epoch hour isoweek isoyear microsecond millisecond minute month
-    quarter second time user week year
-    """.split()  # noqa: SIM905
-)
+MAX_WORK = 3_000_000
+MAX_COLUMNS = 50_000
 
 
 @dataclass
@@ -124,6 +109,7 @@ class Scope:
         self.join_keys: dict[str, Value] = {}  # a join b using (id)
         self.aliases: dict[str, Value] = {}  # earlier items of the select list
         self.parameters: dict[str, Value] = {}  # x -> x + 1
+        self.windows: dict[str, exp.Expr] | None = None  # window w as (...), once one is asked for
         self.each_column: Value | None = None  # what COLUMNS(...) stands for just now
         self._uncatalogued: dict[str, Value] = {}
         self._everything: Value | None = None
@@ -156,7 +142,17 @@ class Scope:
         return chain
 
     def star(self) -> Relation:
-        return side_by_side([source.starred() for source in self.sources])
+        if len(self.sources) == 1:
+            return self.sources[0].starred()
+        return self.joined([source.starred() for source in self.sources])
+
+    def joined(self, parts: Sequence[Relation]) -> Relation:
+        """The parts side by side. Stars over self-joins can double a width with each CTE."""
+        width = sum([len(part.columns) + len(part.rests) for part in parts])
+        if width > MAX_COLUMNS:
+            raise Untraceable(f"a query has more than {MAX_COLUMNS:,} columns")
+        self.tracer.spend(width // 2)
+        return side_by_side(parts)
 
     def named(self, alias: str) -> list[Source]:
         scope: Scope | None = self
@@ -175,11 +171,13 @@ class Scope:
         self.tracer.gaps[reason] = None
         return self._everything
 
-    def plain_column(self, table: exp.Expr | None, identifier: exp.Expr) -> Value | None:
+    def plain_column(self, column: exp.Expr) -> Value | None:
         """A short cut for most references: a column that the one table in question lists once."""
+        args = column.args
+        identifier, table = args["this"], args.get("table")
         lower = identifier.this.lower()
         if table is not None:
-            sources = self.by_alias.get(table.name.lower(), ())
+            sources = () if args.get("db") else self.by_alias.get(table.name.lower(), ())
         elif lower in self.by_alias or lower in self.aliases:
             return None
         else:
@@ -195,7 +193,7 @@ class Scope:
         found = self.lookup(parts)
         if found is not None:
             return found
-        if len(parts) == 1 and parts[0].name.lower() in _UNITS:
+        if len(parts) == 1 and parts[0].name.lower() in UNITS:
             return CONSTANT
         # A quoted name is not shown: some warehouses would read it as a string.
         shown = "a quoted name" if parts[-1].args.get("quoted") else f"column {parts[-1].name}"
@@ -212,12 +210,13 @@ class Scope:
 
     def lists(self, name: str) -> bool:
         """Whether a column, alias or parameter of this lower-case name is known to be in sight."""
-        return any(
-            name in scope.parameters
-            or name in scope.aliases
-            or any(name in source.relation.index for source in scope.sources)
-            for scope in self.outward()
-        )
+        for scope in self.outward():
+            if name in scope.parameters or name in scope.aliases:
+                return True
+            for source in scope.sources:
+                if name in source.relation.index:
+                    return True
+        return False
 
     def parameter(self, name: str) -> Value | None:
         scope: Scope | None = self
@@ -264,7 +263,7 @@ class Scope:
         found += [value for value in hidden if value]
         if self.lists(qualifier) and (struct := self._bare(exp.to_identifier(qualifier))):
             found.append(field_of(struct, name, self.rules))
-        if not found and name.lower() in _PSEUDO_COLUMNS:
+        if not found and name.lower() in PSEUDO_COLUMNS:
             return CONSTANT
         return either(found or [v for s in sources if (v := s.relation.last_resort(name))])
 
@@ -281,7 +280,7 @@ class Scope:
             scope = scope and scope.parent
         if found:
             return one_of(found)
-        if lower in _PSEUDO_COLUMNS or lower.startswith("metadata$"):
+        if lower in PSEUDO_COLUMNS or lower.startswith("metadata$"):
             return CONSTANT
         for scope in self.outward():
             found = [v for source in scope.sources if (v := source.relation.last_resort(name))]
@@ -298,6 +297,7 @@ class Scope:
         if certain is not None:
             found.append(certain)
             return True
+        self.tracer.spend(4 * len(self.sources))
         listed = [value for source in self.sources if (value := source.relation.listed(name, key))]
         found += listed
         family = self.rules.family
@@ -310,11 +310,13 @@ class Scope:
                 found.append(source.element)
                 return True
             if self.rules.whole_rows:
+                self.tracer.spend(4 * len(source.relation.columns))
                 found.append(struct_of(source.relation))
         if not listed and not (rows and family == "bigquery"):
             for source in self.sources:
                 if rows and self.rules.whole_rows and source in rows:
                     continue
+                self.tracer.spend(2 * len(source.relation.rests))
                 if value := source.hidden or source.relation.unlisted(name):
                     found.append(value)
         if lower in self.aliases and (self.rules.lateral_aliases or (found and not listed)):

@@ -50,11 +50,15 @@ def _kept_names(operation: exp.SetOperation, branches: list[Relation]) -> list[s
 def _merged(branches: list[Relation], named: bool, scope: Scope) -> Relation:
     if len(branches) == 1:
         return branches[0]
+    scope.tracer.spend(sum([len(branch.columns) for branch in branches]) // 4)
     if named:
+        if open_branches := sum(branch.open for branch in branches):  # each may have every name
+            names = {name for branch in branches for name in branch.index}
+            scope.tracer.spend(2 * open_branches * len(names))
         merged = by_name([with_unique_names(branch, scope.rules) for branch in branches])
     else:
         merged = _by_position(branches, scope)
-    scope.tracer.spend(sum(len(column.value.inputs) for column in merged.columns))
+    scope.tracer.spend(sum([len(column.value.inputs) for column in merged.columns]))
     return merged
 
 

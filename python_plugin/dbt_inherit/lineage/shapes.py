@@ -7,7 +7,7 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from dbt_inherit.lineage.dialects import Rules
-from dbt_inherit.lineage.parsing import MAX_NESTING
+from dbt_inherit.lineage.nesting import MAX_NESTING
 from dbt_inherit.lineage.values import DERIVED, Field, Relation, Value, carried, through
 
 _NESTING_MARKS = "<(["

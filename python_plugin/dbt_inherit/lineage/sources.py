@@ -64,17 +64,17 @@ def _single(node: exp.Expr, scope: Scope) -> Source:
 
 
 def _named(relation: Relation, alias: exp.Expr | None, scope: Scope) -> Source:
-    relation = with_unique_names(relation, scope.rules)
     if alias is None:
-        return Source("unnamed_subquery" if scope.rules.family == "duckdb" else "", relation)
-    relation = renamed(relation, alias.args.get("columns") or (), scope)
-    return Source(alias.name, with_unique_names(relation, scope.rules))
+        name = "unnamed_subquery" if scope.rules.family == "duckdb" else ""
+    else:
+        name, relation = alias.name, renamed(relation, alias.args.get("columns") or (), scope)
+    return Source(name, with_unique_names(relation, scope.rules))
 
 
 def _before_pivots(node: exp.Expr, scope: Scope) -> Source:
-    alias, inner = node.args.get("alias"), node.this
     if isinstance(node, exp.Table):
         return _table(node, scope)
+    alias, inner = node.args.get("alias"), node.this
     if isinstance(node, exp.Values):
         return _named(values_rows(node, scope), alias, scope)
     if isinstance(node, exp.Unnest):
@@ -122,6 +122,8 @@ def _beside(scope: Scope) -> Scope:
 
 def _table(node: exp.Table, scope: Scope) -> Source:
     alias, name = node.args.get("alias"), node.this
+    if type(name) is exp.Identifier and not (node.args.get("db") or node.args.get("catalog")):
+        return _stored([name], alias, scope)  # most are: a CTE's name
     if calls := node.args.get("rows_from"):
         parts = [_before_pivots(call, scope).relation for call in calls]
         return _named(side_by_side(parts), alias, scope)
@@ -158,4 +160,6 @@ def _stored(path: list[exp.Expr], alias: exp.Expr | None, scope: Scope) -> Sourc
     relation = read_table(path, scope)
     if alias is None:
         return Source(path[-1].name, relation, schema=path[-2].name if len(path) > 1 else "")
-    return Source(alias.name, renamed(relation, alias.args.get("columns") or (), scope))
+    if names := alias.args.get("columns"):
+        relation = with_unique_names(renamed(relation, names, scope), scope.rules)
+    return Source(alias.name, relation)

@@ -1,16 +1,15 @@
 """Stars with their modifiers, and DuckDB's COLUMNS(...)."""
 
 import re
-from collections.abc import Callable
 
 from sqlglot import exp
 
+from dbt_inherit.lineage.name_patterns import PATTERN_TESTS, NameTest, column_regex, like, name_test
 from dbt_inherit.lineage.scope import Scope, Source
 from dbt_inherit.lineage.shapes import spread
 from dbt_inherit.lineage.values import Field, Relation, Value, side_by_side, without
 
-_PATTERN_TESTS = (exp.Like, exp.ILike, exp.SimilarTo, exp.Glob, exp.RegexpLike, exp.RegexpFullMatch)
-_NameTest = Callable[[str], object]
+STAR_HOLDERS = (exp.Star, exp.Column, exp.Dot, exp.Not, *PATTERN_TESTS)
 
 
 def is_star(node: exp.Expr) -> bool:
@@ -26,7 +25,7 @@ def _star_of(node: exp.Expr) -> exp.Star | None:
 def is_filtered_star(node: exp.Expr) -> bool:
     """`* like '%id'`"""
     node = node.this if type(node) is exp.Not else node
-    return isinstance(node, _PATTERN_TESTS) and is_star(node.this)
+    return isinstance(node, PATTERN_TESTS) and is_star(node.this)
 
 
 def expand_star(node: exp.Expr, scope: Scope) -> Relation:
@@ -38,11 +37,11 @@ def expand_star(node: exp.Expr, scope: Scope) -> Relation:
         excluded = [name for name in excluded if not _names_a_source(name, scope)]
     else:
         relation = _qualified_star(node, scope)
-    scope.tracer.spend(len(relation.columns) // 4)
     if not any(star.args.values()):
         return relation
+    scope.tracer.spend(len(relation.columns) + 4 * len(relation.rests))
     if pattern := star.args.get("ilike"):
-        relation = _filtered(relation, _like(pattern.name, re.IGNORECASE))
+        relation = _filtered(relation, like(pattern.name, re.IGNORECASE))
     # Spark's `except (address.city)` drops a field and keeps the column.
     whole = [n for n in excluded if scope.rules.family != "spark" or not _is_field(n, scope)]
     relation = _excluding(relation, whole, scope)
@@ -132,7 +131,7 @@ def dropping(relation: Relation, names: set[str]) -> Relation:
     return _keeping(relation, kept, list(names))
 
 
-def _filtered(relation: Relation, test: _NameTest) -> Relation:
+def _filtered(relation: Relation, test: NameTest) -> Relation:
     # An open table's rest stays: which of its names pass is not known.
     return _keeping(relation, [bool(test(column.name)) for column in relation.columns], [])
 
@@ -151,18 +150,23 @@ def _swapping(
 
 def _replacing(relation: Relation, items: list[exp.Expr], scope: Scope) -> Relation:
     swaps, added = {}, []
+    repeated: set[int] = set()
     for item in items:
         name, value = item.args.get("alias") or item, scope.value(item)
         matches = _matches(name, relation, scope)
-        if len(matches) > 1:  # DuckDB replaces the first, and drops the others
-            first = next(at for at, column in enumerate(relation.columns) if column is matches[0])
-            repeats = {id(column) for column in matches}
-            kept = [at == first or id(c) not in repeats for at, c in enumerate(relation.columns)]
-            relation = _keeping(relation, kept, [])
+        if len(matches) > 1:
+            repeated.update(map(id, matches))
         if matches:
             swaps[id(matches[0])] = matches[0]._replace(value=value)
         else:
             added.append(Field(name.name, value))
+    if repeated:  # DuckDB replaces the first of one name, and drops the others
+        first = {c.name.lower(): at for at, c in reversed(list(enumerate(relation.columns)))}
+        kept = [
+            id(column) not in repeated or first[column.name.lower()] == at
+            for at, column in enumerate(relation.columns)
+        ]
+        relation = _keeping(relation, kept, [])
     return _swapping(relation, swaps, added, [item.alias_or_name.lower() for item in items])
 
 
@@ -185,53 +189,7 @@ def _renaming(relation: Relation, items: list[exp.Expr], scope: Scope) -> Relati
     return _swapping(relation, swaps, added, [item.this.name.lower() for item in items])
 
 
-def _like(pattern: str, flags: int = 0, any_text: str = "%", any_one: str = "_") -> _NameTest:
-    wildcards = {any_text: ".*", any_one: "."}
-    regex = "".join(wildcards.get(character) or re.escape(character) for character in pattern)
-    return re.compile(regex, flags | re.DOTALL).fullmatch
-
-
-def column_regex(node: exp.Expr) -> re.Pattern[str] | None:
-    # Python does not know POSIX classes, and would match something else.
-    if not node.is_string or "[:" in node.name:
-        return None
-    try:
-        return re.compile(node.name)
-    except re.error:
-        return None
-
-
-def _name_test(node: exp.Expr) -> _NameTest | None:
-    """A test of a column's name, for the conditions that can be worked out without a warehouse."""
-    node = node.unnest()
-    if isinstance(node, exp.Not):
-        inner = _name_test(node.this)
-        return (lambda name: not inner(name)) if inner else None
-    if isinstance(node, (exp.And, exp.Or)):
-        left, right = _name_test(node.this), _name_test(node.expression)
-        join = all if isinstance(node, exp.And) else any
-        return (lambda name: join((left(name), right(name)))) if left and right else None
-    if not isinstance(node, (*_PATTERN_TESTS, exp.EQ, exp.NEQ)) or not node.expression.is_string:
-        return None
-    if not isinstance(node.this, exp.Identifier) and not is_star(node.this):
-        return None
-    test = _pattern_test(node, node.expression.name)
-    negated = node.args.get("negate") or isinstance(node, exp.NEQ)
-    return (lambda name: not test(name)) if test and negated else test
-
-
-def _pattern_test(node: exp.Expr, pattern: str) -> _NameTest | None:
-    if isinstance(node, (exp.EQ, exp.NEQ)):
-        return pattern.__eq__
-    if isinstance(node, (exp.Like, exp.ILike)):
-        return _like(pattern, re.IGNORECASE if isinstance(node, exp.ILike) else 0)
-    if isinstance(node, exp.Glob):
-        return None if "[" in pattern else _like(pattern, 0, "*", "?")
-    regex = None if node.args.get("flag") else column_regex(node.expression)
-    return regex and (regex.search if isinstance(node, exp.RegexpLike) else regex.fullmatch)
-
-
-def _chosen(relation: Relation, test: _NameTest | None, scope: Scope) -> Relation:
+def _chosen(relation: Relation, test: NameTest | None, scope: Scope) -> Relation:
     if test is None:
         reason = "columns are picked by a rule that cannot be worked out"
         return Relation(unnamed=scope.tracer.guess(reason, relation.everything()))
@@ -240,7 +198,7 @@ def _chosen(relation: Relation, test: _NameTest | None, scope: Scope) -> Relatio
 
 def expand_filtered_star(node: exp.Expr, scope: Scope) -> Relation:
     test = node.this if isinstance(node, exp.Not) else node
-    return _chosen(expand_star(test.this, scope), _name_test(node), scope)
+    return _chosen(expand_star(test.this, scope), name_test(node), scope)
 
 
 def matching_columns(node: exp.Columns, scope: Scope) -> Relation:
@@ -257,6 +215,6 @@ def matching_columns(node: exp.Columns, scope: Scope) -> Relation:
         columns += [Field(name, scope.resolve([exp.to_identifier(name)])) for name in unlisted]
         return Relation(columns, unnamed=Value({}) if unlisted and len(columns) > 1 else None)
     if isinstance(picker, exp.Lambda):
-        return _chosen(relation, _name_test(picker.this), scope)
+        return _chosen(relation, name_test(picker.this), scope)
     regex = column_regex(picker)
     return _chosen(relation, regex and regex.search, scope)

@@ -70,15 +70,24 @@ def _filter(node: exp.Filter, scope: Scope) -> Value:
 
 
 def _window(node: exp.Window, scope: Scope) -> Value:
-    select = next((s.node for s in scope.outward() if isinstance(s.node, exp.Select)), None)
-    named = {w.name.lower(): w for w in (select and select.args.get("windows")) or ()}
     keys: list[exp.Expr | None] = []
+    seen = set()
     window: exp.Expr | None = node
     while window is not None:
         keys += window.args.get("partition_by") or ()
         keys += [window.args.get("order"), window.args.get("spec")]
-        window = named.pop(window.alias.lower(), None)
+        base = window.alias.lower()
+        window = _named_windows(scope).get(base) if base and base not in seen else None
+        seen.add(base)
+    scope.tracer.spend(len(keys))
     return _sorted_by(scope.value(node.this), keys, scope)
+
+
+def _named_windows(scope: Scope) -> dict[str, exp.Expr]:
+    if scope.windows is None:
+        select = next((s.node for s in scope.outward() if isinstance(s.node, exp.Select)), None)
+        scope.windows = {w.name.lower(): w for w in (select and select.args.get("windows")) or ()}
+    return scope.windows
 
 
 def _order(node: exp.Order, scope: Scope) -> Value:

@@ -59,6 +59,7 @@ _LISTED_COLUMNS = frozenset(
     jsonb_to_recordset open_j_s_o_n x_m_l_table
     """.split()  # noqa: SIM905
 )
+GENERATORS = (exp.Aliases, exp.Explode, exp.Inline, exp.Stack, exp.Anonymous)
 _POSITIONS = frozenset({"seq", "index", "pos"})
 _RUNS_SQL = frozenset({"query", "json_execute_serialized_sql", "result_scan", "crosstab", "dblink"})
 _SCALAR_LISTS = (

@@ -30,11 +30,11 @@ def table_relation(table: Table) -> Relation:
 
 
 def read_table(parts: Sequence[exp.Expr], scope: Scope) -> Relation:
+    names = tuple([part.name for part in parts])
     # DuckDB's recurring.t is the rows that a recursive t has made so far.
-    recurring = scope.rules.family == "duckdb" and parts[0].name.lower() == "recurring"
+    recurring = scope.rules.family == "duckdb" and names[0].lower() == "recurring"
     if len(parts) == 1 + recurring and (relation := read_cte(parts[-1], scope)) is not None:
         return relation
-    names = tuple(part.name for part in parts)
     tables = scope.tracer.find(names) or (Table(".".join(names), open=True),)
     if len(tables) == 1:
         return table_relation(tables[0])
@@ -43,14 +43,14 @@ def read_table(parts: Sequence[exp.Expr], scope: Scope) -> Relation:
 
 def read_cte(name: exp.Expr, scope: Scope) -> Relation | None:
     key = scope.rules.key(name)
-    for outer in scope.outward():
-        cte = outer.ctes.get(key)
-        if cte is None:
-            continue
-        if cte.pending is not None:
-            cte.pending()
-        if cte.relation is not None:
-            return cte.relation
+    outer: Scope | None = scope
+    while outer is not None:
+        if cte := outer.ctes.get(key):
+            if cte.pending is not None:
+                cte.pending()
+            if cte.relation is not None:
+                return cte.relation
+        outer = outer.parent
     return None
 
 

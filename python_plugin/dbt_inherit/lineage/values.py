@@ -14,6 +14,7 @@ from dbt_inherit.model.transformation import (
     Path,
     Paths,
     Transformation,
+    settle,
     step,
     then,
 )
@@ -83,9 +84,11 @@ class Relation:
     def index(self) -> dict[str, list[Field]]:
         """The columns by lower-case name."""
         if self._index is None:
-            index: dict[str, list[Field]] = {}
-            for column in self.columns:
-                index.setdefault(column.name.lower(), []).append(column)
+            index = {column.name.lower(): [column] for column in self.columns}
+            if len(index) < len(self.columns):
+                index = {}
+                for column in self.columns:
+                    index.setdefault(column.name.lower(), []).append(column)
             self._index = index
         return self._index
 
@@ -168,13 +171,18 @@ def carried(value: Value, path: Path = DERIVED, deeper: int = 0) -> Value:
             fields.unnamed and through(fields.unnamed, path),
             placed=fields.placed,
         )
-    depth = max(value.depth + deeper, 0)
-    return Value(through(value, path).inputs, "" if deeper else value.type, fields, depth)
+    inputs = {}
+    for source, paths in value.inputs.items():
+        inputs[source] = _extended(paths, path, "")
+    return Value(inputs, "" if deeper else value.type, fields, max(value.depth + deeper, 0))
 
 
 def _pool(values: Iterable[Value]) -> Inputs:
     pooled: Inputs = {}
     for value in values:
+        if not pooled:
+            pooled.update(value.inputs)
+            continue
         for source, paths in value.inputs.items():
             known = pooled.get(source)
             pooled[source] = paths if known is None or known is paths else known | paths
@@ -183,25 +191,25 @@ def _pool(values: Iterable[Value]) -> Inputs:
 
 def combined(values: Sequence[Value], path: Path = DERIVED) -> Value:
     """The result of one step that reads all of these."""
-    if len(values) == 1:
-        return through(values[0], path)
-    pooled = Value(_pool(values))
-    return pooled if path is IDENTITY else through(pooled, path)
+    if len(values) < 2:
+        return through(values[0], path) if values else CONSTANT
+    pooled = _pool(values)
+    if path is not IDENTITY:
+        for source, paths in pooled.items():
+            pooled[source] = _extended(paths, path, "")
+    return Value(pooled) if pooled else CONSTANT
 
 
 def one_of(values: Sequence[Value]) -> Value:
     """A value that is any of these, as a column of a union is. A shape that all share is kept."""
-    values = [value for value in values if value is not CONSTANT]
-    if len(values) == 1:
-        return values[0]
-    if not values:
-        return CONSTANT
+    if len(values) > 1:
+        values = [value for value in dict.fromkeys(values) if value is not CONSTANT]
+    if len(values) < 2:
+        return values[0] if values else CONSTANT
     first = values[0]
-    if all(value is first for value in values):
-        return first
     return Value(
         _pool(values),
-        first.type if all(value.type == first.type for value in values) else "",
+        first.type if len({value.type for value in values}) == 1 else "",
         _shared_fields(values) if first.fields is not None else None,
         first.depth,
     )
@@ -238,6 +246,18 @@ def steered(value: Value, control: Value) -> Value:
             placed=fields.placed,
         )
     return Value(_pool((value, control)), value.type, fields, value.depth)
+
+
+_settle = lru_cache(maxsize=8192)(settle)
+
+
+def settled(value: Value, mask_length: int) -> Value:
+    """The value, where masks of one input that together keep too much are no masks."""
+    for paths in value.inputs.values():
+        if _settle(paths, mask_length) != paths:
+            inputs = {source: _settle(some, mask_length) for source, some in value.inputs.items()}
+            return Value(inputs, value.type, value.fields, value.depth)
+    return value
 
 
 def struct_of(fields: Relation) -> Value:

@@ -53,6 +53,8 @@ def test_large_sql_is_traced(shape):
         ("any ", ""),
         ("if a then ", " end"),
         ("", "[1].b"),
+        ("", ".f()"),
+        ("", " ->> f()"),
     ],
 )
 def test_deep_nesting_is_refused(before, after):

@@ -250,3 +250,59 @@
   columns:
     col0: {}
     col1: {customers.ssn: derived}
+
+- id: method-on-an-expression
+  # sqlglot takes all that stands before the dot for a schema's name.
+  dialect: duckdb
+  sql: select (c.ssn || country).upper() as a, lower(email).md5() as b from customers c
+  columns:
+    a: {customers.ssn: derived, customers.country: derived}
+    b: {customers.email: hashed}
+
+- id: json-operator-before-a-call
+  dialect: duckdb
+  sql: select profile ->> lower(country) as a, to_json(c.ssn) ->> lower('$') as b from customers c
+  columns:
+    a: {customers.profile: derived, customers.country: derived}
+    b: {customers.ssn: derived}
+
+- id: constant-field-of-a-mapped-list
+  dialect: duckdb
+  sql: |
+    select list_transform(phones, p -> {'number': p, 'kind': 'phone'})[2].kind as kind from customers
+  columns:
+    kind: {customers.phones: counted}
+
+- id: column-list-comes-before-repeated-names-are-numbered
+  dialect: duckdb
+  sql: select * from (select country as x, ssn as x from customers) as t (a)
+  columns:
+    a: {customers.country: identity}
+    x: {customers.ssn: identity}
+
+- id: column-list-repeats-a-name-of-the-table
+  dialect: duckdb
+  sql: select e.email, e.email_1 from employees as e (email)
+  columns:
+    email: {employees.id: identity}
+    email_1: {employees.email: identity}
+
+- id: column-list-repeats-a-name-of-the-unpivot
+  dialect: duckdb
+  sql: |
+    select u.v, u.v_1
+    from (select country, ssn from customers) unpivot (v for k in (ssn)) as u (v)
+  columns:
+    v: {customers.country: identity}
+    v_1: {customers.ssn: identity}
+
+- id: star-replaces-two-repeated-names
+  dialect: duckdb
+  sql: |
+    select * replace (c.ssn as id, e.dept as email)
+    from (select id, email, ssn from customers) c, (select id, email, dept from employees) e
+  columns:
+    id: {customers.ssn: identity}
+    email: {employees.dept: identity}
+    ssn: {customers.ssn: identity}
+    dept: {employees.dept: identity}

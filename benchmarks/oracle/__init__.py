@@ -1,0 +1,1 @@
+"""Checks the tracer against DuckDB on generated queries. See docs/oracle.md."""
