@@ -5,7 +5,14 @@ from pathlib import Path
 
 import click
 
-from dbt_inherit.cli.inputs import Inputs, emit, output_option, reads_project, result_of
+from dbt_inherit.cli.inputs import (
+    Inputs,
+    emit,
+    format_option,
+    output_option,
+    reads_project,
+    result_of,
+)
 from dbt_inherit.engine.analysis import Analysis
 from dbt_inherit.model.results import Result
 from dbt_inherit.outputs.files import write_atomically
@@ -25,9 +32,7 @@ _FORMATS = {
 
 
 @click.command()
-@click.option(
-    "--format", "format_", type=click.Choice(list(_FORMATS), case_sensitive=False), default="text"
-)
+@format_option(*_FORMATS)
 @output_option
 @click.option("--update-baseline", is_flag=True, help="Accept today's findings, and exit 0.")
 @reads_project

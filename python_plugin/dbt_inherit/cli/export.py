@@ -4,7 +4,14 @@ from pathlib import Path
 
 import click
 
-from dbt_inherit.cli.inputs import Inputs, emit, output_option, reads_project, result_of
+from dbt_inherit.cli.inputs import (
+    Inputs,
+    emit,
+    format_option,
+    output_option,
+    reads_project,
+    result_of,
+)
 from dbt_inherit.engine.analysis import Analysis
 from dbt_inherit.engine.stored import StoredEvidence
 from dbt_inherit.model.errors import InputError
@@ -25,12 +32,11 @@ _CATALOGS = {
     "alation": alation.render,
     "atlan": atlan.render,
 }
-_FORMATS = click.Choice(["json", "csv", *_CATALOGS], case_sensitive=False)
 
 
 @click.command()
 @reads_project
-@click.option("--format", "format_", type=_FORMATS, default="json", show_default=True)
+@format_option("json", "csv", *_CATALOGS)
 @click.option(
     "--destination",
     help="Where the tables are in the catalog: a namespace (openlineage), COMMUNITY/DOMAIN "

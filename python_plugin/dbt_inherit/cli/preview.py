@@ -4,7 +4,15 @@ from pathlib import Path
 
 import click
 
-from dbt_inherit.cli.inputs import PATH, Inputs, emit, output_option, reads_project, result_of
+from dbt_inherit.cli.inputs import (
+    PATH,
+    Inputs,
+    emit,
+    format_option,
+    output_option,
+    reads_project,
+    result_of,
+)
 from dbt_inherit.engine.selection import select
 from dbt_inherit.outputs.preview import Row, preview_rows
 from dbt_inherit.outputs.summary import count
@@ -18,9 +26,7 @@ _FORMATS = {"table": render_table, "csv": render_csv}
 @click.option("--policy", "draft", type=PATH, help="A draft, to compare with the policy in force.")
 @click.option("--select", "-s", "include", multiple=True, help="Only these nodes, as in dbt.")
 @click.option("--exclude", multiple=True, help="Not these nodes.")
-@click.option(
-    "--format", "format_", type=click.Choice(list(_FORMATS), case_sensitive=False), default="table"
-)
+@format_option(*_FORMATS)
 @output_option
 def preview(
     inputs: Inputs,

@@ -4,7 +4,15 @@ from pathlib import Path
 
 import click
 
-from dbt_inherit.cli.inputs import PATH, Inputs, emit, output_option, reads_project, result_of
+from dbt_inherit.cli.inputs import (
+    PATH,
+    Inputs,
+    emit,
+    format_option,
+    output_option,
+    reads_project,
+    result_of,
+)
 from dbt_inherit.engine.decisions import read_decisions
 from dbt_inherit.engine.proposals import suggestions_of
 from dbt_inherit.engine.review_sheet import read_sheet
@@ -22,9 +30,7 @@ _PROBLEMS_SHOWN = 50
 
 
 @click.command()
-@click.option(
-    "--format", "format_", type=click.Choice(list(_FORMATS), case_sensitive=False), default="text"
-)
+@format_option(*_FORMATS)
 @output_option
 @click.option("--apply", "sheet", type=PATH, help="Write this CSV's decisions to the YAML.")
 @click.option("--dry-run", is_flag=True, help="With --apply: print a diff, and write nothing.")
