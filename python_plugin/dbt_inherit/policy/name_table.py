@@ -59,9 +59,10 @@ KINDS = (
          "iban, bban, bank account, bank account number",
          "account|routing|aba number, sort code"),
     Kind("card_number", "PCI", DIGITS,
-         "card|cc|pan number, credit|debit card, credit|debit card number, card pan, ccn,"
+         "card|cc|pan number, credit|debit card, credit|debit card number, card pan,"
          "primary account number, full|raw|encrypted pan, pan raw|encrypted",
-         "pan, card|cc last four, card|cc last"),
+         # In health data, `ccn` is a facility's CMS certification number.
+         "pan, ccn, card|cc last four, card|cc last"),
     Kind("card_security_code", "PCI", DIGITS,
          "cvv, cvc, card security|verification code|value, card|atm pin, pin block, magstripe",
          "security code, pin"),
@@ -188,6 +189,10 @@ EVERYDAY = _words("email phone telephone password card account prescription day"
 
 # After a phrase for a date, these are still that date: `dob_year`.
 DATE_PARTS = _words("date time timestamp ts day month year")
+
+# Kinds that happen to a person, and last words that tell when or how often: `medication_start`.
+EVENTS = _words("diagnosis treatment")
+DATES_OR_COUNTS = _words("datetime dttm dtm start stop end begin onset quantity qty")
 
 # `name` alone says nothing: it counts bare, or after one of these.
 PEOPLE = _words("""

@@ -30,7 +30,8 @@ def looks_sensitive(
     storage = _storage_of(type)
     # Each set of patterns has its own vocabulary, so a team's words never hide a built-in match.
     for vocabulary, phrases in ([_compile(extra)] if extra else []) + [_built_in()]:
-        if match := _best_match(vocabulary.read(name), storage, phrases):
+        words = vocabulary.read(name)
+        if match := _best_match(words, storage, phrases, _is_count(name, words, type)):
             return match
     return None
 
@@ -44,6 +45,7 @@ _TYPE_FAMILIES = {
     Storage.NUMBER: r"u?(tiny|small|big|huge|byte)?int(eger)?\d*|(big)?(numeric|decimal|serial)"
     r"|number|float\d*|double|real|long|short|money",
 }
+_ARRAY = re.compile(r"\[|\barray\b", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)
@@ -53,6 +55,14 @@ def _storage_of(type: str) -> Storage:
         if re.match(rf"\s*({pattern})\b", type, re.IGNORECASE):
             return storage
     return Storage.TEXT
+
+
+def _is_count(name: str, words: Words, type: str) -> bool:
+    """One number cannot be several of a thing: a numeric `covered_medications` counts them."""
+    if not words or _storage_of(type) is not Storage.NUMBER or _ARRAY.search(type):
+        return False
+    last = split_words(name)[-1]
+    return last.endswith("s") and not last.endswith(words[-1])
 
 
 def _built_in_patterns() -> Iterator[NamePattern]:
@@ -81,7 +91,9 @@ def _compile(patterns: tuple[NamePattern, ...]) -> tuple[Vocabulary, _Phrases]:
     return vocabulary, phrases
 
 
-def _best_match(words: Words, storage: Storage, phrases: _Phrases) -> NameMatch | None:
+def _best_match(
+    words: Words, storage: Storage, phrases: _Phrases, is_count: bool
+) -> NameMatch | None:
     found = [
         (start, start + len(phrase), match)
         for start, word in enumerate(words)
@@ -96,7 +108,8 @@ def _best_match(words: Words, storage: Storage, phrases: _Phrases) -> NameMatch 
         if storage not in _STORAGE_BY_KIND.get(match.kind, table.DATES):
             continue
         if judged := _in_context(match, words[:start], words[start:end], words[end:]):
-            matches.append(judged)
+            is_counted = is_count and end == len(words)
+            matches.append(judged._replace(strong=False) if is_counted else judged)
     # English puts the thing itself last, so among equals the last phrase wins.
     return max(reversed(matches), key=lambda match: match.strong, default=None)
 
@@ -120,7 +133,8 @@ def _in_context(match: NameMatch, before: Words, phrase: Words, after: Words) ->
         return None
     if not match.strong:
         return None
-    return match._replace(strong=phrase[-1] not in table.EVERYDAY)
+    is_about_event = match.kind in table.EVENTS and after[-1] in table.DATES_OR_COUNTS
+    return match._replace(strong=not is_about_event and phrase[-1] not in table.EVERYDAY)
 
 
 def _is_question(before: Words) -> bool:

@@ -17,6 +17,13 @@ def test_reported_once_at_the_origin():
     ]
 
 
+@pytest.mark.parametrize("copy", ["medications", "medications as covered_medications"])
+def test_a_copy_of_a_count_is_no_stronger_a_match_than_the_count(copy):
+    estate = Estate().source("t").real("t", medications="integer")
+    estate.model("a", f"select {copy} from raw.t").model("b", "select * from a")
+    assert estate.findings() == [(UNTAGGED, "warning", "t.medications")]
+
+
 def test_the_fix_is_yaml_that_settles_it():
     (finding,) = Estate().source("t", card_number=None).result().findings
     assert finding.file == "models/src.yml"

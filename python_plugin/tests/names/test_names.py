@@ -103,6 +103,30 @@ def test_the_type_rules_out_what_it_cannot_hold(name, type, expected):
     assert strength(name, type) == expected
 
 
+@pytest.mark.parametrize(
+    ("name", "type", "expected"),
+    [
+        ("covered_medications", "integer", "weak"),
+        ("OpenDiagnoses", "NUMBER(38,0)", "weak"),
+        ("credit_cards", "bigint", "weak"),
+        ("covered_medications", "", "strong"),
+        ("credit_cards", "bigint[]", "strong"),
+        ("credit_cards", "bigint ARRAY", "strong"),
+        ("diagnosis", "integer", "strong"),
+        ("ssn_digits", "bigint", "strong"),
+        ("medication_start_datetime", "", "weak"),
+        ("diagnosis_onset", "", "weak"),
+        ("medication_qty", "", "weak"),
+        ("diagnosis_onset_description", "", "strong"),
+        ("birth_datetime", "", "strong"),
+        ("ccn", "", "weak"),
+        ("hospital_ccn", "varchar", "weak"),
+    ],
+)
+def test_what_may_be_a_count_a_date_or_a_facility_only_warns(name, type, expected):
+    assert strength(name, type) == expected
+
+
 @pytest.mark.parametrize("name", ["member_number", "memberNo2", "MEMBERNUMBER", "a.member_numbers"])
 def test_extra_patterns_match_by_words(name):
     assert looks_sensitive(name, extra=EXTRA) == MEMBER
