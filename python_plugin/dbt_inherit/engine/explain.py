@@ -25,6 +25,12 @@ _RULES = {
     _T.COUNTED: "a count or null test",
     _T.ORDERING: "a sort or partition key",
 }
+# A count drops every label and a statistic keeps each. Of a condition, both make a tally.
+_OF_A_CONDITION = {
+    _T.AGGREGATED: "a statistic of a condition, which tells how often it is met,",
+    _T.COUNTED: "a count or null test of a condition, which tells whether or how often it is met,",
+}
+_CONDITIONS = {_T.CONDITIONAL, _T.TALLIED}
 _MOST_NAMED = 8
 
 
@@ -88,7 +94,7 @@ class _Explainer:
         node = self._graph.project.nodes[ref.node]
         stated = self._graph.stated(ref)
         is_old = origin in self._flows.added_by_old_rows(ref)
-        how = _RULES[kind]
+        how = self._rule(kind, [origin], source)
         if is_old:
             how = "a row stored by earlier SQL"
         elif stated and source in stated.sources:
@@ -114,6 +120,17 @@ class _Explainer:
         return Step(
             self._graph.name(ref), kind, [] if is_old else self._sql(ref), rule, rules, node.file
         )
+
+    def _rule(self, kind: Transformation, origins: list[ColumnRef], source: ColumnRef) -> str:
+        """What a step does depends on what has become of the origins in the column it reads."""
+        held = self._flows.of(source).origins
+        before = {path.transformation for each in origins for path in held.get(each, ())}
+        # A count of the value itself tells nothing, but a statistic of it tells more than a tally.
+        if kind is _T.COUNTED and before & _CONDITIONS:
+            return _OF_A_CONDITION[kind]
+        if kind is _T.AGGREGATED and before and before <= _CONDITIONS:
+            return _OF_A_CONDITION[kind]
+        return _RULES[kind]
 
     def _find_sql(self, ref: ColumnRef) -> list[str]:
         from dbt_inherit.lineage.column_sql import column_sql
@@ -153,9 +170,8 @@ class _Explainer:
 
     def _stop(self, source: ColumnRef, ref: ColumnRef, kind: Transformation) -> str:
         """Says so when a label of the source does not get into this column."""
-        lost = (
-            self._flows.sensitive_labels(source).keys() - self._flows.sensitive_labels(ref).keys()
-        )
+        held = self._flows.sensitive_labels(source)
+        lost = held.keys() - self._flows.sensitive_labels(ref).keys()
         if not lost:
             return ""
         name = self._graph.name
@@ -171,7 +187,8 @@ class _Explainer:
         if not self._graph.declaration(source).travels:
             return f"{has} its `propagation` keeps that there."
         sql = f" in `{self._sql(ref)[-1]}`" if self._sql(ref) else ""
-        return f"{has} `{name(ref)}` uses it only as {_RULES[kind].split(',')[0]}{sql}."
+        use = self._rule(kind, [origin for label in lost for origin in held[label]], source)
+        return f"{has} `{name(ref)}` uses it only as {use.split(',')[0]}{sql}."
 
     def _unlabelled(self, ref: ColumnRef, roots: list[ColumnRef]) -> list[str]:
         groups: dict[str, list[str]] = {}

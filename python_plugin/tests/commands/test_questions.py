@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from support.manifests import PII, Estate
+from support.manifests import PHI, PII, Estate
 from support.projects import run_cli
 
 LOWERED = {
@@ -56,6 +56,23 @@ def test_explain_shows_each_step(ask):
         "  -> mart.k  hashed: a hash, still linkable to a person, keeps PII"
         in ask("explain", "mart.k").output
     )
+
+
+@pytest.mark.parametrize(
+    ("label", "sql", "words"),
+    [
+        (PHI, "hit is null", "null test of a condition, which tells whether or how often it is"),
+        (PHI, "sum(hit)", "a statistic of a condition, which tells how often it is met, keeps PHI"),
+        (PII, "sum(hit)", "uses it only as a statistic of a condition in `sum(hit)`"),
+        (PHI, "x is null", "uses it only as a count or null test in"),
+        (PHI, "sum(x)", "a statistic, which over one row is the value, keeps PHI"),
+    ],
+)
+def test_explain_tells_a_tally_from_a_count_or_a_statistic(ask, label, sql, words):
+    estate = Estate().source("t", x=label)
+    estate.model("stg", "select x, case when x = 1 then 1 end as hit from raw.t")
+    estate.model("mart", f"select {sql} as k from stg")
+    assert words in ask("explain", "mart.k", estate=estate).output
 
 
 def test_explain_names_the_rules_of_the_policy(ask, tmp_path):
