@@ -21,10 +21,11 @@ def read_project(manifest: Meta) -> Project:
     entries = table_entries(manifest)
     metadata = manifest["metadata"]
     groups = (manifest.get("groups") or {}).values()
-    nodes = {key: _read_node(key, restored(entry), entries) for key, entry in entries.items()}
+    name = metadata.get("project_name") or ""
+    nodes = {key: _read_node(key, restored(each), entries, name) for key, each in entries.items()}
     keys = KeyReader(nodes)
     return Project(
-        name=metadata.get("project_name") or "",
+        name=name,
         dialect=metadata.get("adapter_type") or "",
         nodes=nodes,
         group_owners={group["name"]: person_name(group.get("owner")) for group in groups},
@@ -55,7 +56,7 @@ def read_compiled(entry: Meta, tables: Mapping[str, Meta]) -> Compiled | None:
     return Compiled(sql, tuple((each, read_relation(found)) for each, found in deferred if found))
 
 
-def _read_node(node_id: str, entry: Meta, tables: Mapping[str, Meta]) -> Node:
+def _read_node(node_id: str, entry: Meta, tables: Mapping[str, Meta], project: str) -> Node:
     kind = Kind(node_id.partition(".")[0])
     config = entry.get("config") or {}
     version = "" if entry.get("version") is None else str(entry["version"])
@@ -64,12 +65,17 @@ def _read_node(node_id: str, entry: Meta, tables: Mapping[str, Meta]) -> Node:
     # As dbt tells a cross-project ref.
     external = kind is Kind.MODEL and entry.get("original_file_path") == entry.get("path") == ""
     parents = () if external else (entry.get("depends_on") or {}).get("nodes") or ()
+    package = entry.get("package_name") or ""
+    # The project's own YAML can describe a package's model or seed.
+    patch = "" if kind is Kind.SOURCE else entry.get("patch_path") or ""
+    patcher, _, yaml_file = patch.rpartition("://")
+    describer = patcher or package
     return Node(
         id=node_id,
         kind=kind,
         name=f"{entry['source_name']}.{name}" if kind is Kind.SOURCE else name,
         relation=read_relation(entry),
-        package=entry.get("package_name") or "",
+        package=package,
         parents=tuple(sorted({parent for parent in parents if parent in tables})),
         columns={
             column.name: column
@@ -81,7 +87,8 @@ def _read_node(node_id: str, entry: Meta, tables: Mapping[str, Meta]) -> Node:
         config=config,
         language=entry.get("language") or "sql",
         file=file,
-        yaml_file=file if kind is Kind.SOURCE else (entry.get("patch_path") or "").split("://")[-1],
+        yaml_file=file if kind is Kind.SOURCE else yaml_file,
+        described_by=describer if project and describer != project and not external else "",
         version=version,
         group=entry.get("group") or config.get("group") or "",
         access=entry.get("access") or config.get("access") or "",

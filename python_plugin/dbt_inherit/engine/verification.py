@@ -101,17 +101,18 @@ class Verifier:
         checked = self._still_read(suspects)
         return Verification(
             sample=self._sample,
-            tables=len(checked),
+            tables=len({table.node.relation.key for table in checked}),
             columns=len(_slots(checked)),
             origins=len(_slots(self._still_read(origins))),
             leaks=tuple(sorted(leaks)),
             sightings=tuple(sorted(sightings)),
-            unread=tuple(sorted(self._unread.values())),
+            unread=self._unread_tables(),
         )
 
     def _read_columns(self, node_ids: set[str]) -> None:
         results = self._result.nodes.values()
         stored = [r for r in results if r.node.id in node_ids and not r.node.is_ephemeral]
+        stored.sort(key=lambda each: self._result.project.precedence(each.node), reverse=True)
         inventories = self._counter.inventories([each.node for each in stored])
         for each in stored:
             if each.node.id not in inventories:
@@ -124,11 +125,17 @@ class Verifier:
                 self._columns[each.node.id] = comparable_columns(each, inventories[each.node.id])
 
     def _tables(self, wants: Callable[[Node, ColumnResult | None], bool]) -> list[Table]:
+        """A column that several nodes describe is read once, under the first that wants it."""
         tables = []
+        taken: dict[tuple[str, ...], set[str]] = defaultdict(set)
         for node_id, columns in self._columns.items():
             node = self._result.project.nodes[node_id]
-            if names := tuple(name for name, column in columns.items() if wants(node, column)):
+            # Where letter case matters, two tables can share a key.
+            read = taken[(node.relation.key, *columns)]
+            unread = (name for name in columns if name not in read)
+            if names := tuple(name for name in unread if wants(node, columns[name])):
                 tables.append(Table(node, names))
+                read.update(names)
         return tables
 
     def _origin_name(self, node: Node, column: ColumnResult | None) -> str | None:
@@ -192,6 +199,13 @@ class Verifier:
 
     def _still_read(self, tables: list[Table]) -> list[Table]:
         return [table for table in tables if table.node.id not in self._unread]
+
+    def _unread_tables(self) -> tuple[Unread, ...]:
+        first: dict[tuple[str, str], Unread] = {}
+        for node_id, unread in self._unread.items():
+            relation = self._result.project.nodes[node_id].relation
+            first.setdefault((relation.key, unread.reason), unread)
+        return tuple(sorted(first.values()))
 
     def _give_up(self, node: Node, reason: str) -> None:
         self._unread[node.id] = Unread(node.id, node.name, reason)

@@ -70,6 +70,7 @@ class Node:
     language: str = "sql"
     file: str = ""
     yaml_file: str = ""
+    described_by: str = ""  # the installed package that holds its YAML, or without any, its file
     version: str = ""
     group: str = ""
     access: str = ""
@@ -80,6 +81,12 @@ class Node:
     def yaml_name(self) -> str:
         """The name of a model's YAML entry, which its versions share."""
         return self.name.removesuffix(f".v{self.version}") if self.version else self.name
+
+    @property
+    def declared_in(self) -> str:
+        """A package's file is written as in dbt's manifest: `crm://models/sources.yml`."""
+        file = self.yaml_file or self.file
+        return f"{self.described_by}://{file}" if self.described_by else file
 
     @property
     def materialized(self) -> str:
@@ -176,6 +183,10 @@ class Project:
     def twins(self, node: Node) -> list[Node]:
         """Other nodes for the same table, such as a seed that is also declared as a source."""
         return [twin for twin in self._by_relation.get(node.relation.key, ()) if twin.id != node.id]
+
+    def precedence(self, node: Node) -> tuple[bool, bool, str]:
+        """Of twins the highest speaks for the table: its model, or else one in our own files."""
+        return not node.is_leaf, not node.described_by, node.id
 
 
 class Compiled(NamedTuple):

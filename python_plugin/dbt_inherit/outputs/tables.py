@@ -4,7 +4,7 @@ import csv
 import io
 import json
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
 # One long list of origins should not push every other row off the screen.
@@ -38,8 +38,19 @@ def render_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str
     cells = [[one_line(cell_text(value)) or "-" for value in row] for row in (header, *rows)]
     widths = [min(max(map(_width, each)), _WIDEST_PADDING) for each in zip(*cells, strict=True)]
     cells.insert(1, ["-" * width for width in widths])
-    lines = ("  ".join(map(_padded, row, widths)).rstrip() for row in cells)
-    return "\n".join(lines) + "\n"
+    return "".join(f"{line.rstrip()}\n" for row in cells for line in _lines(row, widths))
+
+
+def _lines(row: Sequence[str], widths: Sequence[int]) -> Iterator[str]:
+    """A name is never cut, as people copy it. The row goes on below it, under its headings."""
+    line, start = "", 0
+    for text, width in zip(row, widths, strict=True):
+        if _width(line) > start:
+            yield line
+            line = ""
+        line = _padded(line, start) + text + "  "
+        start += width + 2
+    yield line
 
 
 def one_line(text: str) -> str:

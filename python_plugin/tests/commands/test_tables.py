@@ -23,3 +23,9 @@ def test_values_survive_csv():
 def test_a_table_is_aligned_with_one_line_to_a_row():
     table = render_table(["name", "v"], [["機密情報", "a\nb\x1b"], [None, 1]])
     assert table.splitlines() == ["name      v", "--------  ---", "機密情報  a b", "-         1"]
+
+
+def test_a_row_goes_on_below_a_long_name():
+    name = "m" * 60
+    lines = render_table(["name", "as", "from"], [[name, "raw", name], ["a", "raw", "b"]])
+    assert lines.splitlines()[2:] == [name, f"{'':50}raw  {name}", f"{'a':50}raw  b"]

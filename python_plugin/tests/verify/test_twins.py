@@ -1,0 +1,52 @@
+"""Two nodes for one table are one table to `verify`."""
+
+import pytest
+
+from dbt_inherit.engine.verification import Overlap, PatternCount, Verifier
+from dbt_inherit.model.project import Inventory
+from support.manifests import PII, Estate
+
+
+class Warehouse:
+    """Each table has the columns `mail` and `notes`, and both hold the same addresses."""
+
+    def __init__(self, is_built=True):
+        self.is_built = is_built
+
+    def inventories(self, nodes):
+        columns = Inventory((("mail", "text"), ("notes", "text")))
+        return {node.id: columns for node in nodes if self.is_built}
+
+    def overlaps(self, tables, origins, sample, origin_sample):
+        return [Overlap(a, b, "identifier", 3, 0) for a in slots(tables) for b in slots(origins)]
+
+    def patterns(self, tables, sample):
+        return [PatternCount(slot, "email", 3, 3) for slot in slots(tables)]
+
+
+def slots(tables):
+    return range(sum(len(table.columns) for table in tables))
+
+
+def verify(warehouse, selected=None):
+    estate = Estate().source("people", mail=PII, notes=None)
+    seed = Estate().seed("people", entry={"schema": "raw"}, mail=PII, notes=None)
+    estate.manifest["nodes"] = seed.manifest["nodes"]
+    estate.catalog["nodes"] |= seed.catalog["nodes"]
+    result = estate.result()
+    verifier = Verifier(result, warehouse, 10, 10)
+    return verifier.verify(selected or result.nodes, lambda done, total: None)
+
+
+@pytest.mark.parametrize(
+    ("selected", "name"), [(None, "raw.people.notes"), (["seed.shop.people"], "people.notes")]
+)
+def test_a_seed_and_its_source_are_listed_once(selected, name):
+    found = verify(Warehouse(), selected)
+    assert [(each.name, each.origin) for each in found.leaks] == [(name, "raw.people.mail")]
+    assert [each.name for each in found.sightings] == [name]
+    assert (found.tables, found.columns, found.origins) == (1, 1, 1)
+
+
+def test_a_missing_table_is_listed_once():
+    assert [each.name for each in verify(Warehouse(is_built=False)).unread] == ["raw.people"]
