@@ -2,24 +2,38 @@
 
 from sqlglot import exp
 
+from dbt_inherit.lineage.matches import Matches
 from dbt_inherit.lineage.scope import Scope, Source
 from dbt_inherit.lineage.values import Field, Value, carried, either, one_of
 
 
-def merge_keys(join: exp.Expr, left: list[Source], right: Source, scope: Scope) -> None:
-    """Record the merged keys on the scope and, for a later star, on the sources."""
+def shared_keys(
+    join: exp.Expr, left: list[Source], right: Source, scope: Scope
+) -> list[tuple[exp.Expr, list[Source]]]:
+    """Each key's name, with the tables on the left that have it."""
     names = join.args.get("using") or _natural_keys(left, right, scope)
     scope.tracer.spend(len(names) * (10 + len(left)))
-    leading = []
+    keys = []
     for name in names:
         name = name.this if isinstance(name, exp.Column) else name
+        holders = [source for source in left if name.name.lower() in source.relation.index]
+        keys.append((name, holders or [source for source in left if source.relation.open] or left))
+    return keys
+
+
+def merge_keys(
+    join: exp.Expr, left: list[Source], right: Source, scope: Scope, matches: Matches
+) -> None:
+    """Record the merged keys on the scope and, for a later star, on the sources."""
+    side = join.text("side").upper()
+    leading = []
+    shared = shared_keys(join, left, right, scope)
+    for name, holders in shared:
         lower, key = name.name.lower(), scope.rules.key(name)
-        holders = [source for source in left if lower in source.relation.index]
-        holders = holders or [source for source in left if source.relation.open] or left
         merged_before = any(lower in source.shared for source in left)
         ours = scope.join_keys[lower] if merged_before else _value(holders, name.name, key, scope)
         theirs = _value([right], name.name, key, scope)
-        value = _merged(join.text("side").upper(), ours, theirs)
+        value = _merged(side, ours, theirs)
         spelling = holders[0].relation.index.get(lower)
         column = Field(spelling[0].name if spelling else name.name, value)
         scope.join_keys[lower] = value
@@ -31,6 +45,11 @@ def merge_keys(join: exp.Expr, left: list[Source], right: Source, scope: Scope) 
             leading.append(column)
     keys = {column.name.lower() for column in leading}
     left[0].leading = leading + [c for c in left[0].leading if c.name.lower() not in keys]
+    for name, holders in shared:
+        if side in ("", "LEFT"):
+            matches.add_shared(name.name, [right], holders, optional=bool(side))
+        if side in ("", "RIGHT"):
+            matches.add_shared(name.name, holders, [right], optional=bool(side))
 
 
 def _value(sources: list[Source], name: str, key: str, scope: Scope) -> Value:

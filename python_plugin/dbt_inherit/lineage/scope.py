@@ -64,7 +64,8 @@ class Cte:
 class Source:
     """One item of a FROM clause."""
 
-    __slots__ = ("alias", "element", "hidden", "leading", "relation", "schema", "shared")
+    nested: "Sequence[Source]" = ()  # a and b, for the one item `(a join b on ...)`
+    nested_in: "Source | None" = None
 
     def __init__(
         self, alias: str, relation: Relation, element: Value | None = None, schema: str = ""
@@ -77,6 +78,9 @@ class Source:
         # For a bare star after USING: keys that go in front, and keys replaced or (None) dropped.
         self.leading: list[Field] = []
         self.shared: dict[str, Field | None] = {}
+
+    def with_nested(self) -> "list[Source]":
+        return [self, *[table for source in self.nested for table in source.with_nested()]]
 
     def starred(self) -> Relation:
         relation = self.relation

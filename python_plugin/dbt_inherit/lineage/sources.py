@@ -3,7 +3,8 @@
 from sqlglot import exp
 
 from dbt_inherit.lineage.ctes import enter_with
-from dbt_inherit.lineage.joins import merge_keys
+from dbt_inherit.lineage.joins import merge_keys, shared_keys
+from dbt_inherit.lineage.matches import Matches
 from dbt_inherit.lineage.names import literal_name, with_unique_names
 from dbt_inherit.lineage.parsing import QUERIES, Untraceable
 from dbt_inherit.lineage.pivots import match_recognize, pivoted
@@ -19,30 +20,69 @@ def enter_select(select: exp.Select, outer: Scope) -> Scope:
     scope = enter_with(select, outer).child(select)
     if clause := select.args.get("from_"):
         scope.add(read_source(clause.this, scope))
-    _add_joins(select, scope)
-    if match := select.args.get("match"):
+    args = select.args
+    if not (args.get("joins") or args.get("laterals") or args.get("where") or args.get("match")):
+        return scope
+    matches = _add_joins(select, scope)
+    if match := args.get("match"):
+        matches.settle()
         scope.replace_sources(match_recognize(match, scope))
+    if where := args.get("where"):
+        matches.add_condition(where.this)
+    matches.settle()
     return scope
 
 
-def _add_joins(node: exp.Expr, scope: Scope) -> None:
+def _add_joins(node: exp.Expr, scope: Scope) -> Matches:
+    matches = Matches(scope, enter_select)
     start = 0  # a comma binds more loosely than JOIN, so USING looks no further back than one
     for join in node.args.get("joins") or ():
-        args = join.args
-        if join.text("kind").upper() in ("SEMI", "ANTI"):
-            continue  # the right side only picks rows
+        args, left = join.args, scope.sources[start:]
+        kind = join.text("kind").upper()
+        if kind == "SEMI":
+            _match_semi(join, left, scope, matches)
+        if kind in ("SEMI", "ANTI"):
+            continue  # the right side has no columns in the result
         right = read_source(join.this, scope)
-        if scope.sources and (args.get("using") or join.text("method").upper() == "NATURAL"):
-            merge_keys(join, scope.sources[start:], right, scope)
-        elif not any(map(args.get, ("on", "kind", "side", "method"))):
-            start = len(scope.sources)
         scope.add(right)
+        if left and _shares_keys(join):
+            merge_keys(join, left, right, scope, matches)
+        elif on := args.get("on"):
+            matches.add_condition(on, _optional(join, left, right))
+        elif not any(map(args.get, ("kind", "side", "method"))):
+            start = len(scope.sources) - 1
         if pivots := args.get("pivots"):
+            matches.settle()
             whole = Source("", with_unique_names(scope.star(), scope.rules))
             scope.replace_sources(pivoted(whole, pivots, scope))
             start = 0
     for lateral in node.args.get("laterals") or ():
         scope.add(read_source(lateral, scope))
+    return matches
+
+
+def _shares_keys(join: exp.Expr) -> bool:
+    return bool(join.args.get("using")) or join.text("method").upper() == "NATURAL"
+
+
+def _optional(join: exp.Expr, left: list[Source], right: Source) -> list[Source] | None:
+    """The tables of an outer join whose rows come out only where they match."""
+    side = join.text("side").upper()
+    if not side:
+        return None
+    sources = [right] if side == "LEFT" else left if side == "RIGHT" else []
+    return [table for source in sources for table in source.with_nested()]
+
+
+def _match_semi(join: exp.Expr, left: list[Source], scope: Scope, matches: Matches) -> None:
+    inner = scope.child()
+    right = read_source(join.this, inner)
+    inner.add(right)
+    if on := join.args.get("on"):
+        matches.add_condition(on, inner=inner)
+    elif _shares_keys(join):
+        for name, holders in shared_keys(join, left, right, scope):
+            matches.add_shared(name.name, holders, [right], optional=False)
 
 
 def read_source(node: exp.Expr, scope: Scope) -> Source:
@@ -51,10 +91,14 @@ def read_source(node: exp.Expr, scope: Scope) -> Source:
     # A nested join is one relation to the join around it, and its tables keep their names.
     inner = scope.child(node)
     inner.add(_single(node, inner))
-    _add_joins(node, inner)
+    _add_joins(node, inner).settle()
     for alias, sources in inner.by_alias.items():
         scope.by_alias.setdefault(alias, []).extend(sources)
-    return Source("", inner.star())
+    whole = Source("", inner.star())
+    whole.nested = inner.sources
+    for source in inner.sources:
+        source.nested_in = whole
+    return whole
 
 
 def _single(node: exp.Expr, scope: Scope) -> Source:

@@ -95,6 +95,19 @@ class Relation:
     def with_columns(self, columns: Sequence[Field]) -> "Relation":
         return Relation(columns, self.rests, self.unnamed, self.stale, self.placed)
 
+    def steering(self, lower: str, control: Value) -> "Relation":
+        """The relation with more inputs for its columns of this lower-case name."""
+        columns, index = list(self.columns), self.index.copy()
+        index[lower] = []
+        for old in self.index[lower]:
+            new = columns[columns.index(old)] = Field(
+                old.name, steered(old.value, control), old.key
+            )
+            index[lower].append(new)
+        changed = self.with_columns(columns)
+        changed._index = index
+        return changed
+
     def listed(self, name: str, key: str) -> Value | None:
         found = self.index.get(name.lower())
         if found is None:

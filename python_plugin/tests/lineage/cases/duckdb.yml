@@ -31,11 +31,11 @@
     natural join ((select id, email from employees) b join (select id, status from orders) c using (id))
     semi join orders o on o.status = a.ssn
   columns:
-    ssn: {customers.ssn: identity}
+    ssn: {customers.ssn: identity, orders.status: identity}
     email: {customers.email: identity, employees.email: identity}
     id: {employees.id: identity, orders.id: identity}
     status: {orders.status: identity}
-    own: {employees.email: identity}
+    own: {employees.email: identity, customers.email: identity}
 
 - id: qualified-exclude
   dialect: duckdb
@@ -269,7 +269,7 @@
 - id: constant-field-of-a-mapped-list
   dialect: duckdb
   sql: |
-    select list_transform(phones, p -> {'number': p, 'kind': 'phone'})[2].kind as kind from customers
+    select list_transform(phones, lambda p: {'number': p, 'kind': 'phone'})[2].kind as kind from customers
   columns:
     kind: {customers.phones: counted}
 

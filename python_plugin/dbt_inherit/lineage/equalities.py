@@ -1,0 +1,59 @@
+"""Finds what a condition says is equal, and which columns stand on each side."""
+
+from collections.abc import Iterator
+
+from sqlglot import exp
+
+_CONNECTIVES = (exp.And, exp.Or, exp.Paren)
+_CONSTANTS = (exp.Literal, exp.Boolean, exp.Null)
+
+
+def tests_of(condition: exp.Expr) -> Iterator[exp.Expr]:
+    """The operands of AND and OR. Under OR an equality holds for some rows, which is enough."""
+    pending = [condition]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, _CONNECTIVES):
+            pending += reversed([*node.iter_expressions()])
+        else:
+            yield node
+
+
+def equal_sides(test: exp.Expr) -> list[tuple[exp.Expr, exp.Expr]]:
+    """`a = b`, `(a, b) = (c, d)`, `a in (b, c)` and `a in (select ...)` as pairs."""
+    if isinstance(test, (exp.EQ, exp.NullSafeEQ)):
+        others = [test.expression]
+    elif isinstance(test, exp.In):
+        others = [
+            *test.expressions,
+            *filter(None, map(test.args.get, ("query", "unnest", "field"))),
+        ]
+    else:
+        return []
+    pairs: list[tuple[exp.Expr, exp.Expr]] = []
+    for other in others:
+        if isinstance(test.this, exp.Tuple) and isinstance(other, exp.Tuple):
+            pairs += zip(test.this.expressions, other.expressions, strict=False)
+        else:
+            pairs.append((test.this, other))
+    return [
+        (one, other)
+        for one, other in pairs
+        if not isinstance(one, _CONSTANTS) and not isinstance(other, _CONSTANTS)
+    ]
+
+
+def columns_of(side: exp.Expr) -> list[exp.Column]:
+    """The columns that give one side its value. Those that only choose it are left out."""
+    found = []
+    pending = [side]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, exp.Column):
+            if isinstance(node.this, exp.Identifier):
+                found.append(node)
+        elif isinstance(node, (exp.Case, exp.If)):
+            pending += [child for child in node.iter_expressions() if child is not node.this]
+        elif not isinstance(node, (exp.Query, exp.Lambda)):
+            pending += node.iter_expressions()
+    return found

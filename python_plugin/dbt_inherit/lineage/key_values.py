@@ -1,0 +1,65 @@
+"""The value that a join key is compared with. It grows as other equalities are followed."""
+
+from collections.abc import Callable
+from functools import partial
+
+from sqlglot import exp
+
+from dbt_inherit.lineage.equalities import columns_of
+from dbt_inherit.lineage.parsing import Untraceable
+from dbt_inherit.lineage.scope import Scope
+from dbt_inherit.lineage.values import Value, one_of
+from dbt_inherit.model.transformation import Transformation, net
+
+Reader = Callable[[], Value]
+
+
+def select_item(column: exp.Column, scope: Scope) -> exp.Expr | None:
+    """What `k` stands for in `select lower(x) as k ... where k = y`."""
+    if column.args.get("table") or not scope.rules.lateral_aliases or scope.node is None:
+        return None
+    lower = column.name.lower()
+    if any(lower in source.relation.index for source in scope.sources):
+        return None
+    items = scope.node.expressions
+    scope.tracer.spend(len(items))
+    return next((i.this for i in items if type(i) is exp.Alias and i.alias.lower() == lower), None)
+
+
+def reader(node: exp.Expr, scope: Scope, position: int | None = None) -> Reader:
+    """`position` picks one column of a subquery, for `(a, b) in (select ...)`."""
+    if type(node) is exp.Column and node.args.get("table"):
+        return partial(scope.value, node)
+    aliases = {c.name.lower(): item for c in columns_of(node) if (item := select_item(c, scope))}
+    size = sum(1 for _ in node.walk())
+
+    def read() -> Value:
+        scope.tracer.spend(size)
+        try:
+            scope.aliases.update({name: scope.value(item) for name, item in aliases.items()})
+            return scope.value(node) if position is None else scope.query(node).at(position)
+        except Untraceable as error:  # it costs this key its lineage, and not the whole query
+            return scope.guess(str(error))
+        finally:
+            scope.aliases.clear()
+
+    if node.find(exp.Query) is None:
+        return read
+    # Tracing a subquery again in each round would be exponential in their nesting.
+    value = read()
+    return lambda: value
+
+
+def shown_by(side: exp.Expr, other: exp.Expr, scope: Scope) -> Reader:
+    """Where `md5(a) = md5(b)`, `a` is `b` itself, and no hash of it."""
+    if not (_is_hash(side, scope) and _is_hash(other, scope)):
+        return reader(other, scope)
+    readers = [reader(column, scope) for column in columns_of(other)]
+    return lambda: one_of([read() for read in readers])
+
+
+def _is_hash(node: exp.Expr, scope: Scope) -> bool:
+    if type(node) is exp.Column or node.find(exp.Query):
+        return False
+    kinds = {net(paths) for paths in reader(node, scope)().inputs.values()}
+    return kinds == {Transformation.HASHED}
