@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cache, partial
+from itertools import product
 
 from dbt_inherit.checks import unreviewed_column, untagged_sensitive_column
 from dbt_inherit.checks.forbidden_flow import forbidden_flow
@@ -94,10 +95,14 @@ class Inspector:
     def _is_accepted(self, finding: Finding) -> bool:
         keys = [finding.key]
         if finding.check in _ONCE_A_COLUMN:
-            # The baseline holds only the one of them that was reported.
+            # The baseline holds only the one of them that was reported, on one of the twins.
             severities = {finding.severity.value, Severity.ERROR.value}
+            project = self._graph.project
+            twins = project.twins(project.nodes[finding.node])
+            nodes = [finding.node, *(twin.id for twin in twins)]
             keys = [
-                keys[0]._replace(check=c, severity=s) for c in _ONCE_A_COLUMN for s in severities
+                keys[0]._replace(check=check, node=node, severity=severity)
+                for check, node, severity in product(_ONCE_A_COLUMN, nodes, severities)
             ]
         return not self._policy.baseline.isdisjoint(keys)
 

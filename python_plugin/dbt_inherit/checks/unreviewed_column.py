@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from dbt_inherit.checks.finding import finding
+from dbt_inherit.checks.speaker import speaker
 from dbt_inherit.inheritance.flows import Flows
 from dbt_inherit.model.results import Finding, Severity
 from dbt_inherit.model.shape import ColumnRef
@@ -24,9 +25,10 @@ def unreviewed_column(flows: Flows, ref: ColumnRef) -> Iterator[Finding]:
     node = graph.project.nodes[ref.node]
     if not (graph.policy.strict and node.is_leaf) or is_reviewed(flows, ref):
         return
-    if ref == max([ref, *graph.twins(ref)]):
+    if ref == speaker(graph, ref):
         message = (
             f"`{graph.name(ref)}` has neither a label nor a review, and the policy is strict. "
             "Label it, or set `sensitive: false`."
         )
-        yield finding(NAME, Severity.ERROR, node, ref.column, message, {"sensitive": False})
+        fix = {"sensitive": False}
+        yield finding(NAME, Severity.ERROR, node, ref.column, message, fix, twin_will_do=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dbt_inherit.checks.finding import finding
+from dbt_inherit.checks.speaker import speaker
 from dbt_inherit.inheritance.declarations import EVERY_LABEL
 from dbt_inherit.inheritance.flows import Flows
 from dbt_inherit.inheritance.solver import Solver
@@ -99,9 +100,9 @@ class UntaggedSensitiveColumn:
             *map(self._origins.values.__getitem__, self._made_from(suspicion))
         )
         if nodes[ref.node].is_leaf:
-            twins = [ref, *self._graph.twins(ref)]
-            if all(nodes[twin.node].is_leaf for twin in twins) and not self._graph.stated(ref):
-                return frozenset({max(twins)})
+            origin = speaker(self._graph, ref)
+            if nodes[origin.node].is_leaf and not self._graph.stated(ref):
+                return frozenset({origin})
         # A table that is no node has no YAML, so the column that reads it stands for it.
         if any(each.node not in nodes for each in self._renamed(suspicion)):
             return upstream | {ref}
@@ -118,4 +119,5 @@ class UntaggedSensitiveColumn:
             f"({match.kind.replace('_', ' ')}), and has neither a label nor a review. Label it, or "
             f"set `{review if review in FLAGS else 'sensitive'}: false` if it is not.",
             {"sensitivity": match.label},
+            twin_will_do=True,
         )

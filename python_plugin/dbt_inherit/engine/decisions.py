@@ -75,7 +75,10 @@ class _Reader:
             hint = did_you_mean(row.table, self._tables)
             raise InputError(f"`{row.table}` is not a source table or a seed.{hint}")
         if node.package != self._analysis.project.name:
-            raise InputError(f"`{node.name}` belongs to the installed package {node.package}.")
+            raise InputError(
+                f"`{node.name}` belongs to the installed package {node.package}. "
+                "Declare a source of your own on its table, and name that."
+            )
         # A cell's outer spaces are dropped, and a seed's header can have them too.
         names = {ref.column.strip(): ref for ref in self._analysis.graph.columns(node.id)}
         name = Spellings(names).find(row.column)

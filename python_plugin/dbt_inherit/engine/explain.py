@@ -86,7 +86,7 @@ class _Explainer:
     def _declared_in(self, origin: ColumnRef) -> str:
         project = self._graph.project
         if node := project.nodes.get(origin.node):
-            return node.yaml_file or node.file
+            return node.declared_in
         return f"the project {project.upstream_origins[origin].project}"
 
     def _step(self, origin: ColumnRef, source: ColumnRef, link: Link) -> Step:

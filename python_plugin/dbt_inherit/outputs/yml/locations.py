@@ -69,7 +69,7 @@ class Locator:
 
     def __call__(self, finding: Finding) -> Location:
         node = self._project.nodes.get(finding.node)
-        path = self._path(finding.file.replace("\\", "/"), node)
+        path = self._path(finding.file.replace("\\", "/"))
         inside = path.is_relative_to(self._repository)
         shown = (path.relative_to(self._repository) if inside else path).as_posix()
         if node is None:
@@ -77,14 +77,9 @@ class Locator:
         file = self._read(path) if path.suffix in YAML_SUFFIXES else None
         return Location(shown, _line(file, node, finding.column) if file else None)
 
-    def _path(self, name: str, node: Node | None) -> Path:
-        own = self._root / name
-        if node is None or node.package in ("", self._project.name):
-            return own
-        installed = self._packages / node.package / name
-        # The project's own YAML can describe a package's model.
-        file = self._read(own) if not installed.exists() else None
-        return own if file and file.entry(node) else installed
+    def _path(self, file: str) -> Path:
+        package, _, name = file.rpartition("://")
+        return (self._packages / package if package else self._root) / name
 
     def _read(self, path: Path) -> PropertiesFile | None:
         if path not in self._files:
