@@ -37,10 +37,15 @@ def check(case: Case, warehouse: Warehouse, tracer: Tracer) -> Verdict:
         f"{name} from {source}"
         for name, reads in case.reads.items()
         for source in edges.get(name, ())
-        if source not in reads
+        if source not in reads and not _may_be_matched(source, reads, case)
     ]
     markers, changes = sum(map(len, shown.values())), sum(map(len, unlisted.values()))
     return Verdict(misses, edges, noise, markers, changes)
+
+
+def _may_be_matched(source: str, reads: frozenset[str], case: Case) -> bool:
+    """A join key rightly reads the other side's key, which the generator does not follow."""
+    return source in case.equated and (not reads or bool(reads & case.equated))
 
 
 def _edges(traced: list[Column], result: Result) -> Edges:

@@ -69,6 +69,7 @@ class Draft:
     constructs: set[str] = field(default_factory=set)
     picks: set[str] = field(default_factory=set)  # input columns that decide which rows there are
     sorts: set[str] = field(default_factory=set)  # those that decide in which order they come
+    equated: set[str] = field(default_factory=set)  # those that a join or a filter sets equal
     breaks_ties: bool = False  # a value depends on that order, as row_number() does
     aliases: int = 0
 
@@ -91,6 +92,14 @@ class Draft:
 
     def pick_rows(self, *terms: Term) -> None:
         self.picks.update(column for column, _ in reads_of(terms))
+
+    def match_rows(self, *keys: Term) -> None:
+        self.pick_rows(*keys)
+        self.equated.update(column for column, _ in reads_of(keys))
+
+    def filter_rows(self, test: Term) -> None:
+        equates = any(word in test.sql for word in (" = ", " in (", "exists "))
+        (self.match_rows if equates else self.pick_rows)(test)
 
     def sort_rows(self, *terms: Term) -> None:
         self.sorts.update(column for column, _ in reads_of(terms))

@@ -76,6 +76,7 @@ SCALARS: Forms = {
         "comparison": [
             *("($text = 'p')", "($text <> $text)", "($number > 1)", "($text > 'q')"),
             *("($text in ('q', $text))", "($number between 2 and $number)", "($text like 'p%')"),
+            "($text = $text)",
             *("($text is distinct from $text)", "list_contains($list, $text)"),
         ],
         "null test": ["($text is null)", "($struct is not null)"],

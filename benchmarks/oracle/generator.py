@@ -27,6 +27,7 @@ class Case(NamedTuple):
     sql: str
     reads: dict[str, frozenset[str]]  # for each output column, the inputs that may affect it
     picks: frozenset[str]  # the inputs that may change any output, by changing the rows
+    equated: frozenset[str]  # those in an equality that picks rows: each may show another
     constructs: frozenset[str]
 
 
@@ -38,7 +39,14 @@ def generate(seed: int) -> Case:
         for column in unique(query.columns)
     }
     picks = draft.picks | draft.sorts if draft.breaks_ties else draft.picks
-    return Case(seed, query.sql, reads, frozenset(picks), frozenset(draft.constructs))
+    return Case(
+        seed,
+        query.sql,
+        reads,
+        frozenset(picks),
+        frozenset(draft.equated),
+        frozenset(draft.constructs),
+    )
 
 
 def _query(sight: Sight) -> Query:

@@ -62,7 +62,7 @@ def select(sight: Sight, wanted: Sequence[Term] = ()) -> Query:
 def _filter(keyword: str, sight: Sight) -> str:
     test = expression(sight, CONDITION, 1)
     sight.draft.constructs.add(keyword)
-    sight.draft.pick_rows(test)
+    sight.draft.filter_rows(test)
     return f" {keyword} {test.sql} is not false"
 
 
@@ -119,7 +119,7 @@ def subquery(sight: Sight, kind: str) -> Term:
     inner = clause.sight(inside).plain()
     value = expression(inner, TEXT if kind in (CONDITION, LIST) else kind, 1)
     test = expression(inner, CONDITION, 1)
-    draft.pick_rows(test)
+    draft.filter_rows(test)
     rest = f"from {clause.sql} where {test.sql} is not false"
     if kind == LIST:
         draft.constructs.add("array subquery")

@@ -96,10 +96,10 @@ def _condition(left: From, right: From, sight: Sight) -> str:
     sides = [expression(side.sight(sight).plain(), TEXT, 0) for side in (left, right)]
     both = _joined(left, "", right).sight(sight)
     if all(side.sql.partition(".")[0] in (*left.by_alias, *right.by_alias) for side in sides):
-        sight.draft.pick_rows(*sides)
+        sight.draft.match_rows(*sides)
         return f" on {sides[0].sql} = {sides[1].sql}"
     test = expression(replace(both.plain(), outer={}), CONDITION, 1)
-    sight.draft.pick_rows(test)
+    sight.draft.filter_rows(test)
     return f" on {test.sql}"
 
 
@@ -149,7 +149,7 @@ def _using(left: From, sight: Sight, natural: bool = False) -> From:
     keys = keys if natural else draft.some(keys, 2)
     how = draft.choose(SIDES)
     draft.constructs.add("natural join" if natural else "using")
-    draft.pick_rows(*keys, *(theirs[key.sql] for key in keys))
+    draft.match_rows(*keys, *(theirs[key.sql] for key in keys))
 
     def merged(ours: Term) -> Term:
         other = theirs[ours.sql]

@@ -8,7 +8,7 @@ from sqlglot import exp
 from dbt_inherit.lineage.calls import arguments, dotted_call, name_parts
 from dbt_inherit.lineage.receivers import restore_columns
 from dbt_inherit.lineage.scope import Scope
-from dbt_inherit.lineage.shapes import element_of, field_of, kind_of
+from dbt_inherit.lineage.shapes import element_of, field_of, kind_of, list_of
 from dbt_inherit.lineage.stars import expand_star, is_star
 from dbt_inherit.lineage.values import (
     CONDITIONAL,
@@ -53,11 +53,11 @@ def _struct(node: exp.Struct | exp.Tuple, scope: Scope) -> Value:
 
 
 def _array(node: exp.Array | exp.List, scope: Scope) -> Value:
-    return carried(one_of(scope.values(node.expressions)), deeper=1)
+    return list_of(one_of(scope.values(node.expressions)), scope.rules)
 
 
 def _collect(node: exp.Expr, scope: Scope) -> Value:
-    return carried(scope.value(node.this), deeper=1)
+    return list_of(scope.value(node.this), scope.rules)
 
 
 def _pick(node: exp.Expr, scope: Scope) -> Value:

@@ -9,6 +9,7 @@ from itertools import islice
 
 from sqlglot import exp
 from sqlglot.errors import ParseError
+from sqlglot.tokenizer_core import Token, TokenType
 
 from dbt_inherit.lineage.dialects import Rules
 from dbt_inherit.lineage.nesting import MAX_NESTING, is_too_deep
@@ -20,6 +21,9 @@ _NODES_PER_TOKEN = 10
 _SPARE_NODES = 50_000
 
 _WORD_OR_SYMBOL = re.compile(r"\w+|\S")
+_BRACKETED_PIVOT = re.compile(r"\(\s*(un)?pivot\b", re.IGNORECASE)
+_PIVOTS = (TokenType.PIVOT, TokenType.UNPIVOT)
+_SET_OPERATORS = (TokenType.UNION, TokenType.EXCEPT, TokenType.INTERSECT)
 _PREAMBLE = (exp.Set, exp.Use, exp.Pragma)
 QUERIES = (exp.Select, exp.SetOperation, exp.Subquery, exp.Values, exp.Pivot)
 
@@ -68,9 +72,31 @@ def _defines_no_data(statement: exp.Expr) -> bool:
     return (function or isinstance(statement, _PREAMBLE)) and not statement.find(exp.From)
 
 
+def _with_pivots_selected(sql: str, tokens: list[Token]) -> str:
+    """sqlglot cannot parse `(pivot ...) union ...`, so it is given `(from (pivot ...)) union`."""
+    opened: list[int] = []
+    insertions = []
+    for at, token in enumerate(tokens[:-1]):
+        if token.token_type is TokenType.L_PAREN:
+            opened.append(at)
+        elif token.token_type is TokenType.R_PAREN and opened:
+            first = opened.pop()
+            is_pivot = tokens[first + 1].token_type in _PIVOTS
+            if is_pivot and tokens[at + 1].token_type in _SET_OPERATORS:
+                insertions += [(tokens[first].start + 1, "from ("), (token.start, ")")]
+    pieces, done = [], 0
+    for offset, text in sorted(insertions):
+        pieces += [sql[done:offset], text]
+        done = offset
+    return "".join([*pieces, sql[done:]])
+
+
 def _parse(sql: str, rules: Rules) -> list[exp.Expr | None]:
     try:
         tokens = rules.dialect.tokenize(sql)
+        if rules.family == "duckdb" and _BRACKETED_PIVOT.search(sql):
+            sql = _with_pivots_selected(sql, tokens)
+            tokens = rules.dialect.tokenize(sql)
         if is_too_deep(sql, tokens):
             raise Untraceable(f"the SQL is nested more than {MAX_NESTING} levels deep")
         budget = _SPARE_NODES + _NODES_PER_TOKEN * len(tokens)

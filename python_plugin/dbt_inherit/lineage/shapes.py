@@ -66,6 +66,13 @@ def element_of(value: Value, rules: Rules) -> Value:
     return Value(element.inputs, _type_shape(value, rules).element, element.fields, element.depth)
 
 
+def list_of(element: Value, rules: Rules) -> Value:
+    """A list has no type text here, so a struct's fields are taken from its type beforehand."""
+    if element.type and element.fields is None:
+        element = Value(element.inputs, "", fields_of(element, rules), element.depth)
+    return carried(element, deeper=1)
+
+
 def fields_of(value: Value, rules: Rules) -> Relation | None:
     """The fields of a struct, or None when it is no struct or they are not known."""
     if value.depth:

@@ -306,3 +306,20 @@
     email: {employees.dept: identity}
     ssn: {customers.ssn: identity}
     dept: {employees.dept: identity}
+
+- id: pivot-statement-as-the-first-branch
+  dialect: duckdb
+  sql: |
+    (unpivot (select ssn, email from customers) on ssn, email into name k value v)
+    union all
+    select status, card_number from (pivot orders on id in (1) using max(amount))
+  columns:
+    k: {orders.status: identity}
+    v: {customers.ssn: identity, customers.email: identity, orders.card_number: identity}
+
+- id: list-of-a-typed-struct-keeps-its-fields
+  dialect: duckdb
+  sql: select unnest([address], recursive := true) from customers union all select dept, email from employees
+  columns:
+    street: {customers.address: derived, employees.dept: identity}
+    city: {customers.address: derived, employees.email: identity}
