@@ -38,6 +38,8 @@ def read_node_declarations(node: Node, shape: Shape, policy: Policy) -> NodeDecl
         # An entry that matches no column still counts, should some SQL ask for that name.
         column = column_of_entry(entry, shape) or entry.lower()
         if column.lower() != entry.lower():
+            if shape.table.open:  # `Acct. No` may be no path, but a column that we have not seen
+                own[entry.lower()] = declaration
             # A field's review or Public says nothing of the other fields.
             sensitive = tuple(claim for claim in declaration.claims if claim.label.sensitive)
             declaration = Declaration(sensitive, declaration.attributes)

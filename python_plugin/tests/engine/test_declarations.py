@@ -128,3 +128,10 @@ def test_nested_path_counts_for_its_root():
     estate.real("t", box="struct(street text, zone text)").model("m", "select box from raw.t")
     assert estate.meta("m.box")["inherited_from"] == ["raw.t.box"]
     assert estate.findings() == []
+
+
+@pytest.mark.parametrize("inspected", [True, False])
+def test_a_dot_in_a_columns_name_does_not_lose_its_label(inspected):
+    estate = Estate().source("t", inspected=inspected, **{"Acct. No": PII})
+    estate.model("a", "select * from raw.t").model("b", 'select "Acct. No" as k from a')
+    assert estate.column("b.k").labels == ("PII",)
