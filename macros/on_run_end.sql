@@ -2,11 +2,7 @@
   {% if modules.dbt_inherit is not defined %}
     {% do dbt_inherit.without_plugin(results) %}
   {% elif execute %}
-    {% for write in modules.dbt_inherit.capture(results) %}
-      {% do dbt_inherit.attempt_write(
-        "column comments", dbt_inherit.write_comments, write.relation, write.kind, write.comments
-      ) %}
-    {% endfor %}
+    {% do dbt_inherit.write_built_comments(modules.dbt_inherit.capture(results)) %}
     {% set audit = modules.dbt_inherit.audit_write() %}
     {% if audit %}
       {% do modules.dbt_inherit.attempt("write the audit tables", dbt_inherit.write_audit, audit) %}

@@ -36,7 +36,7 @@
       where recency = 1
       {% endif %}
     {% endset %}
-    {% do rows.update({table.name: run_query(query).rows}) %}
+    {% do rows.update({table.name: dbt_inherit.fetch_rows(query)}) %}
   {% endfor %}
   {{ return({
     "format_version": versions | max, "missing": relations | reject("in", present) | list, "rows": rows

@@ -25,7 +25,7 @@
     {% for batch in batches %}
       {% call statement("dbt_inherit_audit") %}
         insert into {{ dbt_inherit.audit_relation(table.name) }} ({{ table.fields | join(", ") }})
-        values {{ dbt_inherit.audit_values(batch, table.types.values() | list, dialect) }}
+        {{ dbt_inherit.audit_values(table, batch, dialect) }}
       {% endcall %}
     {% endfor %}
   {% endfor %}
@@ -41,22 +41,11 @@
   {% do adapter.commit() %}
 {% endmacro %}
 
-{% macro audit_values(rows, kinds, dialect) %}
-  {# Most values repeat, and a macro call is slow. #}
-  {% set literals = {"": "null"} %}
-  {% set lines = [] %}
-  {% for row in rows %}
-    {% set values = [] %}
-    {% for value in row %}
-      {% if value not in literals %}
-        {% do literals.update({value: value if value is integer else dialect.literal(value)}) %}
-      {% endif %}
-      {% do values.append(
-        "cast(" ~ literals[value] ~ " as " ~ dialect.types.timestamp ~ ")"
-        if kinds[loop.index0] == "timestamp" else literals[value]
-      ) %}
-    {% endfor %}
-    {% do lines.append("(" ~ values | join(", ") ~ ")") %}
-  {% endfor %}
-  {{ return(lines | join(",\n")) }}
+{# The rows of an insert. Empty text is stored as null. #}
+{% macro audit_values(table, batch, dialect) %}
+  {{ return(adapter.dispatch("audit_values", "dbt_inherit")(table, batch, dialect)) }}
 {% endmacro %}
+
+{% macro default__audit_values(table, batch, dialect) -%}
+  values {{ table.tuples(batch, dialect.literal, dialect.types.timestamp) }}
+{%- endmacro %}

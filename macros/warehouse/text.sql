@@ -3,9 +3,7 @@
   {{ return(adapter.dispatch("text", "dbt_inherit")(value)) }}
 {% endmacro %}
 
-{% macro default__text(value) %}
-  {{ return("'" ~ value | replace("'", "''") ~ "'") }}
-{% endmacro %}
+{% macro default__text(value) %}'{{ value | replace("'", "''") }}'{% endmacro %}
 
 {# For the warehouses where a backslash escapes, and a doubled quote may not. #}
 {% macro backslashed_text(value) %}

@@ -4,11 +4,20 @@
 {% endmacro %}
 
 {% macro default__write_comments(relation, kind, comments) %}
+  {% do dbt_inherit.comment_on_columns([{"relation": relation, "comments": comments}]) %}
+{% endmacro %}
+
+{# One transaction for all of `writes`. #}
+{% macro comment_on_columns(writes) %}
+  {% set text = adapter.dispatch("text", "dbt_inherit") %}
   {% call statement("dbt_inherit_comments") %}
-    {% for column, comment in comments.items() %}
+    {%- for write in writes %}
+      {%- set relation = write["relation"] | string %}
+      {%- for column, comment in write["comments"].items() %}
       comment on column {{ relation }}.{{ dbt_inherit.identifier(column) }}
-        is {{ dbt_inherit.text(comment) if comment else "null" }};
-    {% endfor %}
+        is {{ text(comment) if comment else "null" }};
+      {%- endfor %}
+    {%- endfor %}
   {% endcall %}
   {% do adapter.commit() %}
 {% endmacro %}

@@ -18,12 +18,18 @@
     {% endif %}
     order by table_name, column_index
   {% endset %}
-  {{ return(run_query(query).rows) }}
+  {{ return(dbt_inherit.fetch_rows(query)) }}
 {% endmacro %}
 
 {% macro duckdb__audit_dialect() %}
   {{ return(dbt_inherit.audit_dialect_of("text")) }}
 {% endmacro %}
+
+{# DuckDB reads one JSON text many times faster than it parses as many literals. #}
+{% macro duckdb__audit_values(table, batch, dialect) -%}
+  select {% for _ in table.fields %}nullif(cells[{{ loop.index }}], ''){{ ", " if not loop.last }}{% endfor %}
+  from (select unnest(from_json({{ dialect.literal(tojson(batch)) }}, '[["varchar"]]')) as cells)
+{%- endmacro %}
 
 {% macro duckdb__hash_of_text(expression) %}
   {{ return("sha256(" ~ expression ~ ")") }}

@@ -32,7 +32,7 @@
       and not a.attisdropped
     order by c.relname, a.attnum
   {% endset %}
-  {{ return(run_query(query).rows) }}
+  {{ return(dbt_inherit.fetch_rows(query)) }}
 {% endmacro %}
 
 {# After dbt's own `commit` the driver opens no transaction, so each statement would stand alone. #}

@@ -59,7 +59,7 @@ class Audit:
             return None
         self._missing = found["missing"]
         rows = found["rows"]
-        return Stored(*(list(map(t.parsed, rows.get(t.name, ()))) for t in (COLUMNS, TRAIL)))
+        return Stored(*(t.parsed(rows.get(t.name, ())) for t in (COLUMNS, TRAIL)))
 
     @cached_property
     def _by_relation(self) -> dict[tuple[str, str], list[Row]]:

@@ -15,6 +15,7 @@ from dbt_inherit.engine.memory import Memory
 from dbt_inherit.engine.relations import is_external
 from dbt_inherit.engine.state import State
 from dbt_inherit.host import log
+from dbt_inherit.host.jinja_graph import JinjaGraph
 from dbt_inherit.host.warehouse import Described, Warehouse
 from dbt_inherit.model.project import Compiled, Inventory, Kind, Node, Project
 
@@ -26,6 +27,7 @@ class LiveEvidence:
         config: Any,
         manifest: Any,
         warehouse: Warehouse,
+        graph: JinjaGraph,
         memory: Memory,
         state: State | None,
     ) -> None:
@@ -34,6 +36,7 @@ class LiveEvidence:
         self._config = config
         self._manifest = manifest
         self._warehouse = warehouse
+        self._graph = graph
         self._memory = memory
         context = Context(
             {**config.vars.to_dict(), **config.cli_vars}, os.environ, config.to_target_dict()
@@ -96,13 +99,13 @@ class LiveEvidence:
         # On a copy, and without inlining, so that dbt's nodes and files stay as they are.
         copy = deepcopy(self._manifest.nodes[node.id])
         copy.extra_ctes_injected = False
-        if self._warehouse.attempt(
-            f"compile {node.name}",
-            lambda: Compiler(self._config)._compile_code(copy, self._manifest, {}),
-            log.debug,
-        ):
-            return self._read_sql(copy)
-        return None
+        with self._graph.plain() as context:
+            done = self._warehouse.attempt(
+                f"compile {node.name}",
+                lambda: Compiler(self._config)._compile_code(copy, self._manifest, context),
+                log.debug,
+            )
+        return self._read_sql(copy) if done else None
 
     def inspect(self, nodes: Iterable[Node]) -> None:
         nodes = list(nodes)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from dbt.adapters.factory import FACTORY
 
-from dbt_inherit.host import invocation
+from dbt_inherit.host import invocation, log
 
 if TYPE_CHECKING:
     from dbt_inherit.host.run import Run
@@ -28,7 +28,9 @@ class MacroApi:
             return {"problem": "`dbt_inherit_enabled` is false"}
         return run.masking_plan(relation, parents)
 
-    def attempt(self, purpose: str, macro: Callable[..., Any], *arguments: Any) -> bool:
+    def attempt(
+        self, purpose: str, macro: Callable[..., Any], *arguments: Any, quietly: bool = False
+    ) -> bool:
         """Jinja cannot catch an error, so a write that may be refused goes through here."""
 
         def action() -> bool:
@@ -37,7 +39,8 @@ class MacroApi:
 
         # An operation still runs when the plugin is turned off.
         run = invocation.current()
-        return bool(run.warehouse.attempt(purpose, action) if run else action())
+        say = log.debug if quietly else log.warn
+        return bool(run.warehouse.attempt(purpose, action, say) if run else action())
 
     def decorate_graph(self, adapter_type: str) -> set[str] | None:
         """Gives the nodes whose results are now in `graph`, or None when the plugin is off."""

@@ -12,10 +12,22 @@ from dbt_inherit.host import invocation
 from dbt_inherit.host.macro_api import MacroApi
 
 
-def _compile_node(original: Any, compiler: Any, node: Any, manifest: Any, *a: Any, **k: Any) -> Any:
+def _compile_node(
+    original: Any,
+    compiler: Any,
+    node: Any,
+    manifest: Any,
+    extra_context: Any = None,
+    *a: Any,
+    **k: Any,
+) -> Any:
     """Sees each model compiled and not yet built, parents first. An error fails that model."""
-    compiled = original(compiler, node, manifest, *a, **k)
-    if node.resource_type in ("model", "snapshot") and (run := invocation.of(manifest)):
+    run = invocation.of(manifest)
+    if run is None:
+        return original(compiler, node, manifest, extra_context, *a, **k)
+    with run.compiling(node) as graph:
+        compiled = original(compiler, node, manifest, {**graph, **(extra_context or {})}, *a, **k)
+    if node.resource_type in ("model", "snapshot"):
         run.model_compiled(compiled)
     return compiled
 

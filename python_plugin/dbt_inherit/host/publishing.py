@@ -1,7 +1,6 @@
 """Puts results on dbt's copies of its nodes, and takes them off a `--state` manifest."""
 
-from collections import ChainMap
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -15,7 +14,7 @@ from dbt_inherit.outputs.manifest import decorated, decorated_consumer, has_addi
 _SECTIONS = ("nodes", "sources", *CONSUMER_SECTIONS)
 
 
-def _section(result: NodeResult) -> str:
+def section_of(result: NodeResult) -> str:
     return "sources" if result.node.kind is Kind.SOURCE else "nodes"
 
 
@@ -24,12 +23,17 @@ def _is_stamped(live: Any) -> bool:
     return any(stamp_of(getattr(each, "meta", None) or {}) for each in holders)
 
 
+def differs_from_dbts(manifest: Any, result: NodeResult) -> bool:
+    """Values that an earlier run wrote to its YAML may have to be taken off."""
+    return has_additions(result) or _is_stamped(manifest.expect(result.node.id))
+
+
 def publish_manifest(writable: Any, manifest: Any, result: Result) -> None:
     # On dbt 1.12 these make a new copy at each look-up.
     sections = {name: dict(getattr(writable, name)) for name in _SECTIONS}
     for node_id, node in result.nodes.items():
-        if has_additions(node) or _is_stamped(manifest.expect(node_id)):
-            _rewrite(sections[_section(node)], node_id, partial(decorated, result=node))
+        if differs_from_dbts(manifest, node):
+            _rewrite(sections[section_of(node)], node_id, partial(decorated, result=node))
     for name in CONSUMER_SECTIONS:
         for key in sections[name]:
             if result.consumers[key].meta:
@@ -42,17 +46,6 @@ def publish_manifest(writable: Any, manifest: Any, result: Result) -> None:
 
 def _rewrite(section: dict[str, Any], key: str, change: Callable[[Meta], Meta]) -> None:
     section[key] = type(section[key]).from_dict(change(section[key].to_dict()))
-
-
-def publish_graph(manifest: Any, results: Iterable[NodeResult]) -> None:
-    """Masking packages read column meta from Jinja's `graph`."""
-    graph = manifest.flat_graph
-    for name in ("nodes", "sources"):
-        if not isinstance(graph[name], dict | ChainMap):
-            graph[name] = ChainMap({}, graph[name])  # dbt 1.12's is a read-only view
-    for result in results:
-        entries = graph[_section(result)]
-        entries[result.node.id] = decorated(entries[result.node.id], result)
 
 
 def restore_state(manifest: Any) -> None:

@@ -2,21 +2,24 @@
 
 import traceback
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cached_property
 from pathlib import Path
 from threading import RLock
 from typing import Any
 
+import click
 from dbt.artifacts.schemas.results import RunStatus
-from dbt.artifacts.schemas.run import RunResult
 from dbt_common.exceptions import DbtRuntimeError
 
+from dbt_inherit.engine.collector import collecting_rarely
 from dbt_inherit.host import log
 from dbt_inherit.host.audit import Audit, covers_project, defined_nodes
 from dbt_inherit.host.comments import comment_writes
+from dbt_inherit.host.jinja_graph import JinjaGraph
 from dbt_inherit.host.masking import Masking, MaskingPlan
-from dbt_inherit.host.publishing import publish_graph, publish_manifest
+from dbt_inherit.host.publishing import publish_manifest
+from dbt_inherit.host.run_report import fail_run, finding_texts, log_result
 from dbt_inherit.host.settings import Settings, read_settings
 from dbt_inherit.host.warehouse import Warehouse
 from dbt_inherit.host.workspace import Workspace
@@ -25,13 +28,12 @@ from dbt_inherit.model.results import Finding, Result
 from dbt_inherit.outputs.docs_page import show_markers
 from dbt_inherit.outputs.exports import json_result
 from dbt_inherit.outputs.files import write_atomically
-from dbt_inherit.outputs.summary import count, finding_text, summary_lines
+from dbt_inherit.outputs.summary import count, finding_text
 from dbt_inherit.outputs.yml.sync import apply_sync, plan_sync
 from dbt_inherit.version import __version__
 
 _BUILDING = ("build", "run", "seed", "snapshot", "clone")
 _COMPILING = ("compile", "generate")
-_FINDINGS_WITH_YAML = 10
 
 
 def _unsupported(moved: list[str]) -> str:
@@ -39,6 +41,10 @@ def _unsupported(moved: list[str]) -> str:
         f"This version of dbt has moved {' and '.join(moved)}, which dbt-inherit {__version__} "
         "relies on. Upgrade dbt-inherit, or use dbt-core 1.10 to 1.12."
     )
+
+
+def _named(error: Exception) -> str:
+    return f"{type(error).__name__} ({' '.join(str(error).split())})"
 
 
 class Run:
@@ -52,13 +58,18 @@ class Run:
         self._faults: list[str] = []
         self._broken = False
         self._active = self._builds or self._args.which in _COMPILING
+        self._graph = JinjaGraph(manifest)
         self._in_graph: Result | None = None
+        self._owes_manifest = False
         self._built: set[str] | None = None
         self._blocked = False
         self._bracketed = False
         self._written: Result | None = None
         self._audit: Audit | None = None
         self.settings = Settings()
+        self._command = click.get_current_context(silent=True)
+        if self._command:
+            self._command.call_on_close(self._closed)
         with self._guarded():
             self._read_settings()
             if moved_seams and self.settings.enabled:
@@ -82,7 +93,7 @@ class Run:
 
     @cached_property
     def _workspace(self) -> Workspace:
-        return Workspace(self._adapter, self.manifest, self.warehouse)
+        return Workspace(self._adapter, self.manifest, self.warehouse, self._graph)
 
     @property
     def _enforcing(self) -> bool:
@@ -91,13 +102,15 @@ class Run:
     @contextmanager
     def _guarded(self) -> Iterator[None]:
         """A fault of ours must neither break the build nor pass for a clean result."""
-        with self._lock:
+        with self._lock, collecting_rarely():
             try:
                 yield
             except Exception as error:  # noqa: BLE001
                 self._broken = True
                 log.debug(traceback.format_exc())
-                cause = str(error) if isinstance(error, InputError) else f"Failed with {error!r}."
+                cause = (
+                    str(error) if isinstance(error, InputError) else f"Failed with {_named(error)}."
+                )
                 self._fault(f"{cause} Tags were neither inherited nor checked in this run.")
                 target = Path(self._adapter.config.project_target_path)
                 if (target / json_result.FILE_NAME).is_file():
@@ -113,13 +126,26 @@ class Run:
         if self._broken:
             return
         with self._guarded():
-            self._publish_graph()
+            self._serve_graph_readers()
             if self._active and getattr(self._args, "introspect", True):
                 whole_project = not (task.selection_arg or getattr(self._args, "selector", None))
                 if self.settings.audit:
                     self._audit = Audit(self._workspace, self.warehouse, self._builds)
                     self._workspace.consult(self._audit.rows_of)
                 self._workspace.connect(selected, whole_project)
+
+    @contextmanager
+    def compiling(self, live: Any) -> Iterator[dict[str, Any]]:
+        """Gives what to add to the context in which dbt renders the node."""
+        if self._in_graph and not self._graph.is_decorated and not self._broken:
+            with self._guarded():
+                self._graph.decorate(self._in_graph.nodes.values())
+        if live.resource_type != "operation":
+            with self._graph.plain() as context:
+                yield context
+        else:
+            with collecting_rarely() if live.package_name == "dbt_inherit" else nullcontext():
+                yield {}
 
     def model_compiled(self, live: Any) -> None:
         if not self._active:
@@ -137,8 +163,9 @@ class Run:
 
     def _trace(self, live: Any) -> list[Finding]:
         workspace = self._workspace
-        if workspace.take_sql(live):
-            publish_graph(self.manifest, [workspace.analysis.node(live.unique_id)])
+        # When nothing waits for the answer, one analysis at the end is less work.
+        if workspace.take_sql(live) and self._graph.has_readers:
+            self._graph.decorate([workspace.analysis.node(live.unique_id)])
         return workspace.analysis.blocking(live.unique_id) if self._enforcing else []
 
     def capture(self, results: list[Any]) -> list[dict[str, Any]]:
@@ -189,13 +216,17 @@ class Run:
         self._built = set(built)
         whole = {node_id for node_id, each in built.items() if each.status == RunStatus.Success}
         workspace.conclude(self._built, whole)
-        self._publish_graph()
+        self._serve_graph_readers()
         return self._built
+
+    def _serve_graph_readers(self) -> None:
+        if self._graph.has_readers:
+            self._publish_graph()
 
     def _publish_graph(self) -> None:
         result = self._workspace.result()
         if result is not self._in_graph:
-            publish_graph(self.manifest, result.nodes.values())
+            self._graph.decorate(result.nodes.values())
             self._in_graph = result
 
     def decorate_graph(self) -> set[str]:
@@ -225,8 +256,8 @@ class Run:
                     self._write_yaml()
         if self._enforcing and not self._blocked and (errors or self._faults):
             found = f"dbt-inherit found {count(len(errors), 'error')}."
-            reasons = [found, *map(finding_text, errors)] if errors else self._faults
-            self._fail_run(results, "\n".join(reasons))
+            reasons = [found, *finding_texts(errors)] if errors else self._faults
+            fail_run(self.manifest, results, "\n".join(reasons))
 
     def _conclude_without_hook(self, results: list[Any]) -> None:
         try:
@@ -238,11 +269,8 @@ class Run:
     def _report(self) -> list[Finding]:
         result = self._workspace.result()
         for node_id, error in self._workspace.analysis.tracing.faults.items():
-            self._fault(f"Failed with {error!r} on {node_id}, whose lineage is now unknown.")
-        for line in summary_lines(result):
-            log.info(line)
-        for index, finding in enumerate(result.findings):
-            log.warn(finding_text(finding, with_fix=index < _FINDINGS_WITH_YAML))
+            self._fault(f"Failed with {_named(error)} on {node_id}, whose lineage is now unknown.")
+        log_result(result)
         return result.errors
 
     def _write_yaml(self) -> None:
@@ -252,33 +280,18 @@ class Run:
         for finding in (*plan.findings, *refused):
             log.warn(finding_text(finding))
 
-    def _fail_run(self, results: list[Any], message: str) -> None:
-        """Fails our own hook, after the user's hooks have run."""
-        hook = next(
-            node
-            for node in self.manifest.nodes.values()
-            if node.unique_id.startswith("operation.dbt_inherit.")
-        )
-        results[:] = [each for each in results if each.node.unique_id != hook.unique_id]
-        results.append(
-            RunResult(
-                node=hook,
-                status=RunStatus.Error,
-                message=message,
-                failures=1,
-                thread_id="main",
-                timing=[],
-                execution_time=0,
-                adapter_response={},
-            )
-        )
-
     def publish(self, writable: Any) -> None:
         if self._broken:
             return
+        # A build writes the manifest before it starts, and again at its end.
+        self._owes_manifest = bool(
+            self._builds and self._command and not (self._bracketed or self._owes_manifest)
+        )
+        if self._owes_manifest:
+            return
         with self._guarded():
             result = self._workspace.result()
-            self._publish_graph()  # `run-operation` has no other moment
+            self._serve_graph_readers()  # `run-operation` has no other moment
             publish_manifest(writable, self.manifest, result)
             if self._args.which == "generate":
                 show_markers(self._workspace.target / "index.html")
@@ -286,3 +299,13 @@ class Run:
                 path = self._workspace.target / json_result.FILE_NAME
                 write_atomically(path, json_result.render(result).encode())
                 self._written = result
+
+    def _closed(self) -> None:
+        if self._owes_manifest and not self._broken:
+            # The build broke off, and its first manifest has no tags. Write what `parse` would.
+            with self._guarded():
+                vars(self).pop("_workspace", None)
+                self.manifest.write(str(self._workspace.target / "manifest.json"))
+        self._graph.restore()
+        if workspace := vars(self).get("_workspace"):
+            log.debug(f"Parsed {workspace.traces.parsed} queries that were not in the cache.")

@@ -14,6 +14,7 @@ from dbt_inherit.engine.rows import RowRecord, Versions
 from dbt_inherit.engine.state import State
 from dbt_inherit.engine.traces import Traces
 from dbt_inherit.host.evidence import LiveEvidence
+from dbt_inherit.host.jinja_graph import JinjaGraph
 from dbt_inherit.host.row_keeping import RowKeeper
 from dbt_inherit.host.warehouse import Warehouse
 from dbt_inherit.model.project import Kind, Node, Project
@@ -22,7 +23,9 @@ from dbt_inherit.policy.loader import load_project_policy
 
 
 class Workspace:
-    def __init__(self, adapter: Any, manifest: Any, warehouse: Warehouse) -> None:
+    def __init__(
+        self, adapter: Any, manifest: Any, warehouse: Warehouse, graph: JinjaGraph
+    ) -> None:
         config = adapter.config
         self.root = Path(config.project_root)
         self.target = Path(config.project_target_path)
@@ -35,7 +38,7 @@ class Workspace:
         self._memory.target = config.target_name
         self._state = self._read_state()
         self.evidence = LiveEvidence(
-            self.project, config, manifest, warehouse, self._memory, self._state
+            self.project, config, manifest, warehouse, graph, self._memory, self._state
         )
         cached = {**(self._state.memory.traces if self._state else {}), **self._memory.traces}
         self.traces = Traces(self.project.dialect, self.policy.tracing, cached)

@@ -1,6 +1,7 @@
 """The layout of the audit tables. Every later release must still open version 1."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 FORMAT_VERSION = 1
@@ -30,14 +31,31 @@ class AuditTable(NamedTuple):
         """Not the time, which each driver gives back in its own way."""
         return [name for name in self.fields if name != "changed_at"]
 
-    def parsed(self, values: Sequence[Any]) -> Row:
-        return {
-            name: int(value or 0) if name in _TYPES else str(value or "")
-            for name, value in zip(self.read_fields, values, strict=True)
-        }
+    def parsed(self, rows: Iterable[Sequence[Any]]) -> list[Row]:
+        fields = self.read_fields
+        return [
+            {
+                name: int(value or 0) if name in _TYPES else str(value or "")
+                for name, value in zip(fields, values, strict=True)
+            }
+            for values in rows
+        ]
 
     def batches(self, rows: Iterable[Mapping[str, Any]]) -> list[list[list[Any]]]:
         return list(batched([row[name] for name in self.fields] for row in rows))
+
+    def tuples(self, batch: list[list[Any]], literal: Callable[[str], str], timestamp: str) -> str:
+        """A batch as SQL. `literal` is a macro, and slow, but most texts repeat."""
+        literal = cache(literal)
+
+        def cell(value: Any, kind: str) -> str:
+            if kind == "integer":
+                return str(int(value))
+            text = literal(value) if value else "null"
+            return f"cast({text} as {timestamp})" if kind == "timestamp" else text
+
+        kinds = self.types.values()
+        return ",\n".join(f"({', '.join(map(cell, row, kinds))})" for row in batch)
 
 
 _STAMP = ("changed_at", "invocation_id", "project_name")

@@ -27,7 +27,7 @@ def _inheritance(result: Result) -> str:
     labels = Counter(label for _, column in heirs for label in column.labels)
     protected = sum("transformed_sensitive" in column.meta for _, column in heirs)
     return (
-        f"{count(len(heirs), 'column')} in {count(len({each for each, _ in heirs}), 'model')} "
+        f"{count(len(heirs), 'column')} in {count(len({each for each, _ in heirs}), 'table')} "
         f"inherited labels: {', '.join(f'{n:,} {label}' for label, n in labels.most_common())}"
         + (f" ({protected:,} masked, hashed or encrypted)." if protected else ".")
     )
@@ -58,7 +58,7 @@ def _findings(result: Result) -> str:
     return f"Findings: {counts}.{accepted}"
 
 
-def finding_text(finding: Finding, with_fix: bool = True) -> str:
+def finding_text(finding: Finding) -> str:
     text = f"{finding.severity.value} {finding.check} in {finding.file}\n  {finding.message}"
     fix = textwrap.indent(finding.fix.rstrip(), "    ")
-    return f"{text}\n{fix}" if fix and with_fix else text
+    return f"{text}\n{fix}" if fix else text

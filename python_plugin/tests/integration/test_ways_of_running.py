@@ -6,7 +6,12 @@ import pytest
 
 from support.ledger import applied, hash_upstream, tags
 from support.runner import invoke_each
-from support.sabotage import with_moved_seam, without_connecting, without_parsing_sql
+from support.sabotage import (
+    with_moved_seam,
+    without_connecting,
+    without_parsing_sql,
+    without_warehouse,
+)
 from support.shop import ENFORCE, MARKER, create_shop
 
 CACHE = "target/dbt_inherit_cache.json"
@@ -39,6 +44,17 @@ def test_cached_tags_need_no_warehouse(ledger, ledger_build, command):
     ledger.dbt(command, entry=(without_connecting,), vars={"unrelated": 1})
     assert tags(ledger) == tags(ledger_build)
     assert "Traced 8 of 8 models" in ledger.cli("check").output
+
+
+def test_build_that_breaks_off_leaves_the_cached_tags(ledger, ledger_build):
+    (ledger.root / "target/manifest.json").unlink()
+    assert "planted" in ledger.dbt("build", entry=(without_warehouse,), expect=2).output
+    assert tags(ledger) == tags(ledger_build)
+
+
+def test_build_of_nothing_leaves_the_cached_tags(ledger, ledger_build):
+    ledger.dbt("build", "--select", "nothing_by_this_name")
+    assert tags(ledger) == tags(ledger_build)
 
 
 def test_selection_from_a_clean_target(ledger, ledger_build):

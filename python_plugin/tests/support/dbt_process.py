@@ -1,14 +1,20 @@
 """Runs dbt's own command line in a fresh process, forked from one that has imported dbt."""
 
+import gc
 import multiprocessing
 import os
 import sys
 
 _CONTEXT = multiprocessing.get_context("forkserver")
-_CONTEXT.set_forkserver_preload(["dbt.cli.main", "dbt.adapters.duckdb", "dbt.task.build"])
+_CONTEXT.set_forkserver_preload(
+    ["dbt.cli.main", "dbt.adapters.duckdb", "dbt.task.build", "sqlglot.dialects.duckdb"]
+)
 
 
 def _child(function, arguments, folder, log_path, environment):
+    # The process is short-lived, and these spare it a third of its time.
+    gc.disable()
+    sys.dont_write_bytecode = False
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)

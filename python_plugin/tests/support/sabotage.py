@@ -39,3 +39,13 @@ def without_connecting(*args):
 
 def without_parsing_sql(*args):
     with_fault("dbt_inherit.lineage.query", "trace_query", *args)
+
+
+def without_warehouse(*args):
+    from dbt.adapters.duckdb.connections import DuckDBConnectionManager
+
+    def refuse(*_):
+        raise ConnectionError("planted")
+
+    DuckDBConnectionManager.open = classmethod(refuse)
+    dbt_main(*args)
