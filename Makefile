@@ -67,9 +67,16 @@ lint: $(INSTALLED)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(INSTALLED)
+bench: $(INSTALLED) .venv-colibri/.installed
 	@$(BIN)/python -m benchmarks $(ARGS)
 	@$(if $(ARGS),,$(BIN)/python -m benchmarks.api)
+
+# It is measured against, and needs a sqlglot of its own.
+.venv-colibri/.installed:
+	@echo "Installing dbt-colibri into $(@D) ..."
+	@$(PYTHON) -m venv $(@D)
+	@$(@D)/bin/python -m pip install --quiet --disable-pip-version-check dbt-colibri==0.3.7
+	@touch $@
 
 $(INSTALLED): pyproject.toml
 	@echo "Installing dbt-inherit, dbt and the development tools into $(VENV) ..."

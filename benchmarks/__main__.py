@@ -3,70 +3,109 @@
 import gzip
 import json
 import platform
-import statistics
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
 import click
 
-from benchmarks.answers import mistakes
-from benchmarks.artifacts import Json, catalog_of, manifest_of
+from benchmarks.artifacts import Json
+from benchmarks.builds import build_lines, relabel_lines
+from benchmarks.dbt_project import dbt, write_estate
 from benchmarks.estate import generate
-from benchmarks.export import time_export
-from benchmarks.tracing import time_tracing
+from benchmarks.export import time_colibri, time_export
+from benchmarks.scale import estate_lines, shape_lines
+from benchmarks.tracing import Timing, time_tracing
 
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_PARTS = ("tracing", "colibri", "build", "relabel", "estate", "shapes")
 _POSITIVE = click.IntRange(min=1)
+_Projects = dict[str, tuple[Json, Json]]  # the manifest and catalog of each
 
 
 @click.command(context_settings={"show_default": True})
-@click.option("--models", type=_POSITIVE, default=100, help="Models to generate.")
-@click.option("--width", type=_POSITIVE, default=24, help="Columns in a typical table.")
-@click.option("--seed", default=1, help="The same seed gives the same project.")
-@click.option("--repeats", type=_POSITIVE, default=5, help="Runs of each measurement.")
-@click.option("--manifest", type=_FILE, help="Measure this compiled manifest; may be gzipped.")
-@click.option("--catalog", type=_FILE, help="Its catalog; may be gzipped.")
+@click.argument("parts", nargs=-1, type=click.Choice(_PARTS))
+@click.option("--models", type=_POSITIVE, default=300, help="Models in the generated dbt project.")
+@click.option("--repeats", type=_POSITIVE, default=3, help="Runs of each measurement.")
+@click.option(
+    "--artifacts",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    multiple=True,
+    help="A folder with a real project's manifest.json and catalog.json, plain or gzipped, for "
+    "`tracing` and `colibri`. May be repeated.",
+)
+@click.option(
+    "--colibri",
+    type=click.Path(resolve_path=True, path_type=Path),
+    default=".venv-colibri/bin/colibri",
+    help="dbt-colibri's command.",
+)
 def main(
-    models: int, width: int, seed: int, repeats: int, manifest: Path | None, catalog: Path | None
+    parts: tuple[str, ...], models: int, repeats: int, artifacts: tuple[Path, ...], colibri: Path
 ) -> None:
-    """Measure tracing and `dbt-inherit export` on a generated project, or on a real one."""
-    if catalog and not manifest:
-        raise click.UsageError("--catalog needs --manifest.")
-    click.echo(f"Python {platform.python_version()}, sqlglot {version('sqlglot')}")
-    if manifest:
-        _measure(_read(manifest), _read(catalog) if catalog else catalog_of([]), repeats)
-        return
-    tables = generate(models, width, seed)
-    export = _measure(manifest_of(tables), catalog_of(tables), repeats)
-    if wrong := list(mistakes(tables, export)):
-        raise click.ClickException("\n".join([f"{len(wrong)} wrong answers:", *wrong[:10]]))
-    columns = [column for table in tables if table.sql for column in table.columns]
-    labelled = sum(bool(column.origins) for column in columns)
-    click.echo(f"answers  right for all {len(columns):,} columns, {labelled:,} of them PII")
+    """Measure the named parts, or all. Exit 1 on a wrong answer, and not on a slow one."""
+    projects = cache(partial(_real, artifacts) if artifacts else partial(_generated, models))
+    lines: dict[str, Callable[[], Iterator[str]]] = {
+        "tracing": lambda: _tracing_lines(projects(), repeats),
+        "colibri": lambda: _colibri_lines(projects(), colibri, repeats),
+        "build": lambda: build_lines(models, repeats),
+        "relabel": lambda: relabel_lines(models),
+        "estate": lambda: estate_lines(repeats),
+        "shapes": lambda: shape_lines(repeats),
+    }
+    versions = (f"{name} {version(name)}" for name in ("dbt-core", "duckdb", "sqlglot"))
+    click.echo(", ".join([f"Python {platform.python_version()}", *versions]))
+    for part in parts or _PARTS:
+        for line in lines[part]():
+            click.echo(f"{part:8} {line}")
 
 
-def _measure(manifest: Json, catalog: Json, repeats: int) -> Json:
-    timing = time_tracing(manifest, catalog, repeats)
-    if not timing.queries:
-        raise click.ClickException("The manifest holds no SQL that parses: run `dbt compile`.")
-    click.echo(f"project  {timing.queries:,} models, {timing.characters / 1000:,.0f} kB of SQL")
-    click.echo(f"parse    {timing.parse:.3f} s")
-    click.echo(
-        f"trace    {timing.trace:.3f} s, {timing.trace / timing.parse:.2f} times the parse "
-        "(target: at most 2)"
-    )
-    seconds, export = time_export(manifest, catalog, repeats)
-    median = statistics.median(seconds)
-    click.echo(
-        f"export   {median:.2f} s ({min(seconds):.2f} to {max(seconds):.2f}), "
-        f"{median / timing.parse:.1f} times the parse (target: about 2 s for 100 models)"
-    )
-    return export
+def _tracing_lines(projects: _Projects, repeats: int) -> Iterator[str]:
+    timings = {name: time_tracing(*each, repeats) for name, each in projects.items()}
+    if len(timings) > 1:
+        timings["all"] = Timing(*map(sum, zip(*timings.values(), strict=True)))
+    for name, timing in timings.items():
+        if not timing.queries:
+            raise click.ClickException(f"{name} holds no SQL that parses: run `dbt compile`.")
+        yield (
+            f"{name}, {timing.queries:,} models: {timing.trace:.2f} s, "
+            f"{timing.trace / timing.parse:.2f} times the parse; sqlglot.lineage takes "
+            f"{timing.rival / timing.trace_of_rivals:.1f} times as long"
+        )
+
+
+def _colibri_lines(projects: _Projects, colibri: Path, repeats: int) -> Iterator[str]:
+    if not colibri.is_file():
+        raise click.ClickException(f"{colibri} is missing. `make bench` installs it.")
+    for name, artifacts in projects.items():
+        ours, _ = time_export(*artifacts, repeats)
+        theirs = time_colibri(colibri, *artifacts, repeats)
+        ratio = theirs.cpu / ours.cpu
+        yield f"{name}: {ours.cpu:.2f} s of CPU against {theirs.cpu:.2f} s, {ratio:.1f} times"
+
+
+def _generated(models: int) -> _Projects:
+    with tempfile.TemporaryDirectory() as folder:
+        project = Path(folder)
+        write_estate(project, generate(models, 24, seed=1))
+        dbt(project, "run")
+        dbt(project, "docs", "generate")
+        return {"generated": _artifacts_in(project / "target")}
+
+
+def _real(folders: tuple[Path, ...]) -> _Projects:
+    return {str(folder): _artifacts_in(folder) for folder in folders}
+
+
+def _artifacts_in(folder: Path) -> tuple[Json, Json]:
+    return _read(folder / "manifest.json"), _read(folder / "catalog.json")
 
 
 def _read(path: Path) -> Json:
-    data = path.read_bytes()
-    return dict(json.loads(gzip.decompress(data) if path.suffix == ".gz" else data))
+    packed = path.with_suffix(".json.gz")
+    data = gzip.decompress(packed.read_bytes()) if packed.exists() else path.read_bytes()
+    return dict(json.loads(data))
 
 
 if __name__ == "__main__":

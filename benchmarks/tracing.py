@@ -1,4 +1,4 @@
-"""Times tracing against sqlglot's bare parse of the same SQL."""
+"""Times tracing against sqlglot's bare parse of the same SQL, and against `sqlglot.lineage`."""
 
 import gc
 import time
@@ -7,7 +7,9 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from sqlglot import Dialect, MappingSchema, exp
 from sqlglot.errors import SqlglotError
+from sqlglot.lineage import lineage
 
 from benchmarks.artifacts import Json
 from dbt_inherit.artifacts.catalog import read_catalog
@@ -17,41 +19,60 @@ from dbt_inherit.lineage.dialects import rules_for
 from dbt_inherit.lineage.parsing import quiet_sqlglot
 from dbt_inherit.lineage.query import trace_query
 from dbt_inherit.model.lineage import Table
+from dbt_inherit.model.project import Project
 
 _Job = Callable[[], object]
 
 
 class Timing(NamedTuple):
     queries: int
-    characters: int
     parse: float
     trace: float  # its own parse included
+    # These two leave out the queries on which `sqlglot.lineage` fails.
+    rival: float
+    trace_of_rivals: float
 
 
 def time_tracing(manifest: Json, catalog: Json, repeats: int) -> Timing:
     project, entries = read_project(manifest), table_entries(manifest)
     index, dialect = RelationIndex(project), rules_for(project.dialect).dialect
     tables = {key: Table(key, known.columns) for key, known in read_catalog(catalog).items()}
+    schema = _schema(project, tables, dialect)
     parses: list[_Job] = []
     traces: list[_Job] = []
-    characters = 0
+    rivals: list[_Job] = []
+    traces_of_rivals: list[_Job] = []
     with quiet_sqlglot():
         for node in project.nodes.values():
             compiled = read_compiled(entries[node.id], entries)
             if compiled is None or node.language != "sql":
                 continue
-            with suppress(SqlglotError):  # SQL that does not parse has no time to compare with
-                dialect.parse(compiled.sql)
-                find = partial(
-                    _find, partial(index.find, declared=index.declared(node, compiled)), tables
-                )
-                parses.append(partial(dialect.parse, compiled.sql))
-                traces.append(partial(trace_query, compiled.sql, find, project.dialect))
-                characters += len(compiled.sql)
-        # In turns, so that a busy spell of the machine falls on both.
-        rounds = [(_seconds(parses), _seconds(traces)) for _ in range(repeats)]
-    parse, trace = map(min, zip(*rounds, strict=True))
-    return Timing(len(parses), characters, parse, trace)
+            resolve = partial(index.find, declared=index.declared(node, compiled))
+            parse = partial(dialect.parse, compiled.sql)
+            trace = partial(
+                trace_query, compiled.sql, partial(_find, resolve, tables), project.dialect
+            )
+            rival = partial(lineage, None, compiled.sql, schema=schema, dialect=dialect)
+            with suppress(SqlglotError):  # a failure has no time to compare with
+                parse()
+                parses.append(parse)
+                traces.append(trace)
+                rival()
+                rivals.append(rival)
+                traces_of_rivals.append(trace)
+        # In turns, so that a busy spell of the machine falls on all.
+        kinds = (parses, traces, rivals, traces_of_rivals)
+        rounds = [list(map(_seconds, kinds)) for _ in range(repeats)]
+    return Timing(len(parses), *map(min, zip(*rounds, strict=True)))
+
+
+def _schema(project: Project, tables: dict[str, Table], dialect: Dialect) -> MappingSchema:
+    schema = MappingSchema(dialect=dialect)
+    for key in tables.keys() & project.nodes.keys():
+        database, schema_name, name, _ = project.nodes[key].relation
+        columns = {column: "unknown" for column, _ in tables[key].columns}
+        schema.add_table(exp.table_(name, schema_name, database), columns)
+    return schema
 
 
 def _find(

@@ -7,6 +7,8 @@ from benchmarks.answers import mistakes
 from benchmarks.artifacts import catalog_of, manifest_of
 from benchmarks.estate import generate
 from benchmarks.export import time_export
+from benchmarks.scale import CAPS
+from benchmarks.shapes import SHAPES
 
 
 def test_seed_decides_the_estate():
@@ -33,3 +35,11 @@ def test_export_gives_the_known_answers():
     table, column = next((t, c) for t in tables for c in t.columns if t.sql and c.origins)
     export["nodes"][table.id]["columns"][column.name]["meta"] = {}
     assert list(mistakes(tables, export)) == [f"{column.name} is labelled None"]
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_awkward_shape_gives_the_known_answers_under_caps(name):
+    build, size = SHAPES[name]
+    tables = build(size)
+    _, export = time_export(manifest_of(tables), catalog_of(tables), repeats=1, caps=CAPS)
+    assert list(mistakes(tables, export)) == []
