@@ -1,6 +1,5 @@
 """What a running dbt can tell about a node: its SQL and its real columns."""
 
-import csv
 import os
 from collections.abc import Callable, Iterable
 from copy import deepcopy
@@ -11,6 +10,7 @@ from dbt.compilation import Compiler
 
 from dbt_inherit.artifacts.fingerprints import Context, Fingerprint, Fingerprints
 from dbt_inherit.artifacts.manifest import read_relation
+from dbt_inherit.artifacts.seed_header import seed_columns
 from dbt_inherit.engine.memory import Memory
 from dbt_inherit.engine.relations import is_external
 from dbt_inherit.engine.state import State
@@ -160,13 +160,11 @@ class LiveEvidence:
     def _with_header(self, node: Node, inventory: Inventory | None) -> Inventory | None:
         """A seed's file names its columns before it is loaded."""
         path = Path(self._manifest.nodes[node.id].root_path or self._config.project_root, node.file)
-        try:
-            with path.open(encoding="utf-8-sig", newline="") as file:
-                header = next(csv.reader(file, delimiter=node.config.get("delimiter") or ","), [])
-        except (OSError, ValueError, csv.Error):
-            return inventory
         types = {name.lower(): type_ for name, type_ in (inventory.columns if inventory else ())}
-        columns = tuple((name.strip(), types.get(name.strip().lower(), "")) for name in header)
+        header = seed_columns(path, node.config.get("delimiter") or ",", types)
+        if header is None:
+            return inventory
+        columns = tuple((name, types.get(name.lower(), "")) for name in header)
         described = self.described.get(node.id)
         in_file = {name.lower() for name, _ in columns}
         loaded = described.inventory.columns if described else ()
