@@ -37,7 +37,7 @@ def check(case: Case, warehouse: Warehouse, tracer: Tracer) -> Verdict:
         f"{name} from {source}"
         for name, reads in case.reads.items()
         for source in edges.get(name, ())
-        if source not in reads and not _may_be_matched(source, reads, case)
+        if source in INPUTS and source not in reads and not _may_be_matched(source, reads, case)
     ]
     markers, changes = sum(map(len, shown.values())), sum(map(len, unlisted.values()))
     return Verdict(misses, edges, noise, markers, changes)

@@ -29,12 +29,16 @@ TABLES = {
     "orders": {"id": TEXT, "code": TEXT, "note": TEXT, "total": NUMBER, "stops": STRUCTS},
     "visits": {"note": TEXT, "id": TEXT, "email": TEXT, "ward": TEXT, "age": NUMBER},
 }
-SCHEMA = {
+INPUT_SCHEMA = {
     table: {name: TYPES[kind] for name, kind in columns.items()}
     for table, columns in TABLES.items()
 }
 INPUTS = [f"{table}.{name}" for table, columns in TABLES.items() for name in columns]
 ROWS = 5
+# Like a calendar, it has one row for every marker. Queries read it only through an equality, so a
+# marker that shows in its column has come from the other side.
+LOOKUP = "lookup"
+SCHEMA = {**INPUT_SCHEMA, LOOKUP: {"word": TYPES[TEXT]}}
 
 _MARKER_LENGTH = 12
 _MARKERS_PER_COLUMN = 40
@@ -67,6 +71,10 @@ def cells(column: str, changed: bool) -> list[str]:
     values.append("null")
     rng.shuffle(values)
     return values[2:] + values[:2] if changed else values
+
+
+def all_markers() -> list[str]:
+    return [_marker(number) for number in range(len(INPUTS) * _MARKERS_PER_COLUMN)]
 
 
 def _marker(number: int) -> str:

@@ -90,6 +90,8 @@ def _recursive(sight: Sight) -> Query:
         draft.pick_rows(key)
         names = {f"orders.{column.sql}": column for column in others} | names
     step = [expression(Sight(draft, {}, 0, names), TEXT, 1) for _ in labels]
+    if draft.chance(0.5):  # by chance alone, a value seldom takes two rounds to arrive
+        step[1:] = [names[f"{name}.{label}"].named(f"{name}.{label}") for label in labels[:2]]
     columns = anchor.columns
     for _ in labels:
         known = {column.sql: column.reads for column in columns}

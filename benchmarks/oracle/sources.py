@@ -4,12 +4,17 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
-from benchmarks.oracle.data import NUMBER, TEXT
+from benchmarks.oracle.data import LOOKUP, NUMBER, TEXT
 from benchmarks.oracle.draft import NAMES, Query, Sight, Term, listed, placed, unique
 from benchmarks.oracle.expressions import ELEMENTS, expression
 from benchmarks.oracle.forms import CONDITION
 
 _MAX_ROWS = 60
+_EQUALITIES = (
+    *("{key} = ({value})", "({value}) = {key} and {key} > 'p'", "{key} in (({value}), 'p')"),
+    *("upper({key}) = trim({value})", "md5({key}) = md5({value})"),
+    "({key}, 1) is not distinct from (({value}), 1)",
+)
 
 
 @dataclass
@@ -168,6 +173,24 @@ def _using(left: From, sight: Sight, natural: bool = False) -> From:
     )
 
 
+def _looked_up(left: From, sight: Sight) -> From:
+    """The look-up table's one column, which can show a marker only by being equal to it."""
+    draft = sight.draft
+    inner = replace(left.sight(sight).plain(), outer={})
+    value, alias = expression(inner, TEXT, draft.rng.choice((0, 0, 1))), draft.alias()
+    draft.match_rows(value)
+    name = f"w{alias}"  # a name that no other table has, since `value` may be written bare
+    test = draft.rng.choice(_EQUALITIES).format(key=f"{alias}.{name}", value=value.sql)
+    table, columns = f"{LOOKUP} as {alias} ({name})", [Term(name, TEXT, placed(value.reads))]
+    if draft.chance(0.3):
+        right = From(
+            f"(select * from {table} where {test}) as {alias}", 1, columns, {alias: columns}
+        )
+        return _joined(left, "cross join lateral", right)
+    how = draft.rng.choice(("join", "left join"))
+    return _joined(left, how, From(table, 1, columns, {alias: columns}), f" on {test}")
+
+
 def _lateral(left: From, sight: Sight) -> From:
     draft = sight.draft
     right = _aliased(_bracketed(draft.query(left.sight(sight).inside(correlated=True))), sight)
@@ -210,6 +233,7 @@ JOINS: dict[str, tuple[float, Callable[[From, Sight], From]]] = {
     "join on": (4, _on),
     "join on shared names": (4, _using),
     "join on all shared names": (2, lambda left, sight: _using(left, sight, natural=True)),
+    "look-up by key": (2, _looked_up),
     "semi join": (1, _semi),
     "cross join": (0.5, _cross),
     "comma join": (1, _comma),

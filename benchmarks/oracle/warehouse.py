@@ -4,7 +4,7 @@ from collections.abc import Set
 
 import duckdb
 
-from benchmarks.oracle.data import SCHEMA, cells
+from benchmarks.oracle.data import INPUT_SCHEMA, LOOKUP, all_markers, cells
 
 # Each output column's values, printed and sorted.
 Result = dict[str, list[str]]
@@ -24,11 +24,14 @@ class Warehouse:
         self._connection.execute("set lambda_syntax = 'enable_single_arrow'")
         # On five rows the optimizer costs more than it saves.
         self._connection.execute("pragma disable_optimizer")
+        self._connection.execute(
+            f"create table {LOOKUP} as select unnest(?) as word", [all_markers()]
+        )
         self._schemas: set[str] = set()
 
     def run(self, sql: str, changed: Set[str] = frozenset()) -> Result:
-        path = ",".join(self._schema_for(table, changed) for table in SCHEMA)
-        self._connection.execute(f"set search_path = '{path}'")
+        path = ",".join(self._schema_for(table, changed) for table in INPUT_SCHEMA)
+        self._connection.execute(f"set search_path = '{path},main'")
         try:
             # As a subquery, columns of one name are told apart as they would be in a table.
             cursor = self._connection.execute(f"select * from ({sql}) limit {_MAX_ROWS}")
@@ -43,10 +46,10 @@ class Warehouse:
 
     def _schema_for(self, table: str, changed: Set[str]) -> str:
         """Each version of a table has a schema of its own, so a change is only a search path."""
-        flags = {name: f"{table}.{name}" in changed for name in SCHEMA[table]}
+        flags = {name: f"{table}.{name}" in changed for name in INPUT_SCHEMA[table]}
         schema = f"{table}_{''.join(str(int(flag)) for flag in flags.values())}"
         if schema not in self._schemas:
-            listed = ", ".join(f"{name} {type}" for name, type in SCHEMA[table].items())
+            listed = ", ".join(f"{name} {type}" for name, type in INPUT_SCHEMA[table].items())
             columns = [cells(f"{table}.{name}", flag) for name, flag in flags.items()]
             rows = ", ".join(f"({', '.join(row)})" for row in zip(*columns, strict=True))
             self._connection.execute(

@@ -71,6 +71,13 @@ def _declared(path: Sequence[str], scope: Scope) -> Transformation | None:
     return next((functions[name] for name in endings if name in functions), None)
 
 
+def call_kind(node: exp.Expr, scope: Scope) -> Transformation | None:
+    """What the function does to its arguments, if it is in the table or a team has declared it."""
+    name = call_name(node)
+    row = _built_in(name, scope)
+    return _declared([name], scope) or (row.kind if row else None)
+
+
 def _apply(row: Function, values: list[Value]) -> Value:
     path = _TALLY if row.kind is Transformation.TALLIED else step(row.kind)
     subjects = row.subjects
@@ -155,7 +162,4 @@ def row_filter(aggregate: exp.Expr, condition: Value, scope: Scope) -> Value:
     """What a condition that picks an aggregate's rows adds to its result."""
     while isinstance(aggregate, (exp.Alias, exp.IgnoreNulls, exp.RespectNulls, exp.WithinGroup)):
         aggregate = aggregate.this
-    name = call_name(aggregate)
-    row = _built_in(name, scope)
-    kind = _declared([name], scope) or (row.kind if row else None)
-    return through(condition, _TALLY if kind in STATISTICAL else CONDITIONAL)
+    return through(condition, _TALLY if call_kind(aggregate, scope) in STATISTICAL else CONDITIONAL)

@@ -14,7 +14,7 @@ def tests_of(condition: exp.Expr) -> Iterator[exp.Expr]:
     while pending:
         node = pending.pop()
         if isinstance(node, _CONNECTIVES):
-            pending += reversed([*node.iter_expressions()])
+            pending += [node.this] if type(node) is exp.Paren else [node.expression, node.this]
         else:
             yield node
 
@@ -22,6 +22,8 @@ def tests_of(condition: exp.Expr) -> Iterator[exp.Expr]:
 def equal_sides(test: exp.Expr) -> list[tuple[exp.Expr, exp.Expr]]:
     """`a = b`, `(a, b) = (c, d)`, `a in (b, c)` and `a in (select ...)` as pairs."""
     if isinstance(test, (exp.EQ, exp.NullSafeEQ)):
+        if type(test.this) is type(test.expression) is exp.Column:  # most are
+            return [(test.this, test.expression)]
         others = [test.expression]
     elif isinstance(test, exp.In):
         others = [

@@ -12,7 +12,7 @@ def shared_keys(
 ) -> list[tuple[exp.Expr, list[Source]]]:
     """Each key's name, with the tables on the left that have it."""
     names = join.args.get("using") or _natural_keys(left, right, scope)
-    scope.tracer.spend(len(names) * (10 + len(left)))
+    scope.tracer.spend(len(names) * (10 + 4 * len(left)))
     keys = []
     for name in names:
         name = name.this if isinstance(name, exp.Column) else name
@@ -46,10 +46,7 @@ def merge_keys(
     keys = {column.name.lower() for column in leading}
     left[0].leading = leading + [c for c in left[0].leading if c.name.lower() not in keys]
     for name, holders in shared:
-        if side in ("", "LEFT"):
-            matches.add_shared(name.name, [right], holders, optional=bool(side))
-        if side in ("", "RIGHT"):
-            matches.add_shared(name.name, holders, [right], optional=bool(side))
+        matches.add_using(name.name, holders, right, side)
 
 
 def _value(sources: list[Source], name: str, key: str, scope: Scope) -> Value:

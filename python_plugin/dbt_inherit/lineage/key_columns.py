@@ -41,8 +41,8 @@ def _is_element(source: Source, lower: str) -> bool:
 
 def add_inputs(key: Key, inputs: Value, scope: Scope) -> None:
     lower = key.name.lower()
-    listed = any(lower in holder.relation.index for holder in key.holders)
-    if key.bare and not listed and len(key.holders) != 1 and lower not in scope.join_keys:
+    ambiguous = key.bare and len(key.holders) != 1 and lower not in scope.join_keys
+    if ambiguous and not any(lower in holder.relation.index for holder in key.holders):
         _merge(key, scope)
     for holder in key.holders:
         table: Source | None = holder
@@ -63,7 +63,7 @@ def _merge(key: Key, scope: Scope) -> None:
 
 def _add_to_table(table: Source, name: str, inputs: Value, scope: Scope) -> None:
     relation, lower = table.relation, name.lower()
-    scope.tracer.spend(4 + len(relation.columns) // 8)
+    scope.tracer.spend(4 + len(relation.columns) // 32)
     if table.element is not None:
         table.element = steered(table.element, inputs)
     if table.hidden is not None:
@@ -84,6 +84,7 @@ def _add_to_table(table: Source, name: str, inputs: Value, scope: Scope) -> None
 
 
 def _add_to_merged(lower: str, inputs: Value, scope: Scope) -> None:
+    scope.tracer.spend(2 * len(scope.sources))
     scope.join_keys[lower] = steered(scope.join_keys[lower], inputs)
 
     def changed(column: Field) -> Field:

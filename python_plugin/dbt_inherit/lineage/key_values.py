@@ -5,11 +5,12 @@ from functools import partial
 
 from sqlglot import exp
 
+from dbt_inherit.lineage.calls import arguments, call_kind
 from dbt_inherit.lineage.equalities import columns_of
 from dbt_inherit.lineage.parsing import Untraceable
 from dbt_inherit.lineage.scope import Scope
 from dbt_inherit.lineage.values import Value, one_of
-from dbt_inherit.model.transformation import Transformation, net
+from dbt_inherit.model.transformation import Transformation
 
 Reader = Callable[[], Value]
 
@@ -26,8 +27,16 @@ def select_item(column: exp.Column, scope: Scope) -> exp.Expr | None:
     return next((i.this for i in items if type(i) is exp.Alias and i.alias.lower() == lower), None)
 
 
-def reader(node: exp.Expr, scope: Scope, position: int | None = None) -> Reader:
-    """`position` picks one column of a subquery, for `(a, b) in (select ...)`."""
+def column_readers(query: exp.Expr, width: int, scope: Scope) -> list[Reader]:
+    """For `(a, b) in (select ...)`."""
+    try:
+        relation = scope.query(query)
+    except Untraceable as error:
+        return [partial(scope.guess, str(error))] * width
+    return [partial(relation.at, position) for position in range(width)]
+
+
+def _reader(node: exp.Expr, scope: Scope) -> Reader:
     if type(node) is exp.Column and node.args.get("table"):
         return partial(scope.value, node)
     aliases = {c.name.lower(): item for c in columns_of(node) if (item := select_item(c, scope))}
@@ -37,7 +46,7 @@ def reader(node: exp.Expr, scope: Scope, position: int | None = None) -> Reader:
         scope.tracer.spend(size)
         try:
             scope.aliases.update({name: scope.value(item) for name, item in aliases.items()})
-            return scope.value(node) if position is None else scope.query(node).at(position)
+            return scope.value(node)
         except Untraceable as error:  # it costs this key its lineage, and not the whole query
             return scope.guess(str(error))
         finally:
@@ -52,14 +61,13 @@ def reader(node: exp.Expr, scope: Scope, position: int | None = None) -> Reader:
 
 def shown_by(side: exp.Expr, other: exp.Expr, scope: Scope) -> Reader:
     """Where `md5(a) = md5(b)`, `a` is `b` itself, and no hash of it."""
-    if not (_is_hash(side, scope) and _is_hash(other, scope)):
-        return reader(other, scope)
-    readers = [reader(column, scope) for column in columns_of(other)]
+    if type(side) is exp.Column or not _hashes(side, scope):
+        return _reader(other, scope)
+    hashed = [argument for call in _hashes(other, scope) for argument in arguments(call)]
+    readers = [_reader(node, scope) for node in (other, *hashed)]
     return lambda: one_of([read() for read in readers])
 
 
-def _is_hash(node: exp.Expr, scope: Scope) -> bool:
-    if type(node) is exp.Column or node.find(exp.Query):
-        return False
-    kinds = {net(paths) for paths in reader(node, scope)().inputs.values()}
-    return kinds == {Transformation.HASHED}
+def _hashes(node: exp.Expr, scope: Scope) -> list[exp.Expr]:
+    inside = node.walk(prune=lambda inner: isinstance(inner, (exp.Query, exp.Lambda)))
+    return [call for call in inside if call_kind(call, scope) is Transformation.HASHED]

@@ -12,10 +12,10 @@ from sqlglot import exp
 from dbt_inherit.lineage.dialects import UNITS
 from dbt_inherit.lineage.equalities import columns_of, equal_sides, tests_of
 from dbt_inherit.lineage.key_columns import Key, add_inputs, find_key
-from dbt_inherit.lineage.key_values import Reader, reader, select_item, shown_by
+from dbt_inherit.lineage.key_values import Reader, column_readers, select_item, shown_by
 from dbt_inherit.lineage.parsing import Untraceable
 from dbt_inherit.lineage.scope import Scope, Source
-from dbt_inherit.lineage.values import CONSTANT, DERIVED, Value, one_of, through
+from dbt_inherit.lineage.values import CONSTANT, DERIVED, Value, through
 from dbt_inherit.model.transformation import PROTECTION, net
 
 
@@ -34,7 +34,8 @@ class Matches:
         self._scope = scope
         self._enter = enter
         self._links: list[_Link] = []
-        self._pairs = 0
+        self._merged_from: dict[str, Sequence[Source]] = {}
+        self._unsettled = False  # a key has gained inputs since an earlier link may have read it
 
     def add_condition(
         self,
@@ -50,32 +51,29 @@ class Matches:
             if isinstance(test, exp.Exists) and inner is None:
                 self._add_exists(test.this.unnest(), optional)
             for one, other in equal_sides(test):
-                self._pairs += 1
                 self._add_side(one, other, optional, inner or self._scope)
                 self._add_side(other, one, optional, inner or self._scope)
 
-    def add_shared(
-        self, name: str, takers: Sequence[Source], givers: Sequence[Source], optional: bool
-    ) -> None:
-        """One direction of a USING key."""
-        self._pairs += 1
+    def add_using(self, name: str, left: Sequence[Source], right: Source, side: str) -> None:
+        """`left` has the tables with this key before the join. A semi join's `side` is "SEMI"."""
         lower = name.lower()
-        takers = [
-            table
-            for taker in takers
-            for table in taker.with_nested()
-            if table is taker or lower in table.relation.index
-        ]
-        own, other = partial(_read, takers, name), partial(_read, givers, name)
-        self._add(_Link(Key(name, takers, False), own, other, True, optional))
+        # Of the tables that were joined on it before, only those that give the merged key count.
+        givers = [table for table in self._merged_from.get(lower, ()) if table in left] or left
+        for table in givers:
+            if side in ("", "LEFT"):
+                self._add_shared(name, right, table, optional=side == "LEFT")
+            if side in ("", "RIGHT", "SEMI"):
+                self._add_shared(name, table, right, optional=side == "RIGHT")
+        self._merged_from[lower] = {"RIGHT": [right], "FULL": [*givers, right]}.get(side, givers)
 
     def settle(self) -> None:
         """After `a = b` and `b = c`, `a` has yet to get the inputs of `c`."""
-        links, changed = self._links, self._pairs > 1
-        while changed:
-            links.reverse()  # so that a chain takes two rounds, whichever way it runs
-            changed = sum(map(self._follow, links)) > 0
-        self._links, self._pairs = [], 0
+        while self._unsettled:
+            self._unsettled = False
+            self._links.reverse()  # so that a chain takes two rounds, whichever way it runs
+            for link in self._links:
+                self._follow(link, link.own())
+        self._links = []
 
     def _add_exists(self, query: exp.Expr, optional: Container[Source] | None) -> None:
         if isinstance(query, exp.Select) and (where := query.args.get("where")):
@@ -88,16 +86,24 @@ class Matches:
     def _add_side(
         self, side: exp.Expr, other: exp.Expr, optional: Container[Source] | None, inner: Scope
     ) -> None:
-        by_position = isinstance(side, exp.Tuple) and isinstance(other, exp.Query)
-        for at, part in enumerate(side.expressions if by_position else [side]):
-            read = None
+        parts, readers = [side], None
+        if isinstance(side, exp.Tuple) and isinstance(other, exp.Query):
+            parts = side.expressions
+            readers = column_readers(other, len(parts), inner)
+        for at, part in enumerate(parts):
+            read = readers[at] if readers else None
             for column, key, exact in self._keys(part, inner):
-                if optional is not None and not any(table in optional for table in key.holders):
-                    continue
-                if read is None:
-                    read = reader(other, inner, at) if by_position else shown_by(part, other, inner)
-                own = partial(self._scope.value, column)
-                self._add(_Link(key, own, read, exact, optional is not None))
+                if optional is None or any(table in optional for table in key.holders):
+                    read = read or shown_by(part, other, inner)
+                    own = partial(self._scope.value, column)
+                    self._add(_Link(key, own, read, exact, optional is not None))
+
+    def _add_shared(self, name: str, taker: Source, giver: Source, optional: bool) -> None:
+        nested = [
+            table for table in taker.with_nested()[1:] if name.lower() in table.relation.index
+        ]
+        own, other = partial(_read, taker, name), partial(_read, giver, name)
+        self._add(_Link(Key(name, [taker, *nested], False), own, other, True, optional))
 
     def _keys(self, side: exp.Expr, inner: Scope) -> Iterator[tuple[exp.Column, Key, bool]]:
         scope = self._scope
@@ -112,29 +118,30 @@ class Matches:
                     yield column, key, exact and key.whole
 
     def _add(self, link: _Link) -> None:
+        own = link.own()
         # Rows that the query makes up, such as a date spine, stay clean in an inner join.
-        if link.optional or link.own().inputs:
+        if link.optional or own.inputs:
+            self._follow(link, own)
             self._links.append(link)
-            self._follow(link)
 
-    def _follow(self, link: _Link) -> bool:
-        """Give the key what the other side shows and it does not. False when that is nothing."""
-        known = link.own().inputs
+    def _follow(self, link: _Link, own: Value) -> None:
+        """Give the key what the other side shows and it does not."""
+        known = own.inputs
         offered = (link.other() if link.exact else through(link.other(), DERIVED)).inputs
-        self._scope.tracer.spend(10 + len(offered))
-        new = {
-            source: paths
-            for source, paths in offered.items()
-            if source not in known or PROTECTION[net(paths)] < PROTECTION[net(known[source])]
-        }
-        if not new:
-            return False
-        add_inputs(link.key, Value(new), self._scope)
-        return link.own().inputs != known
+        self._scope.tracer.spend(10 + len(offered) + len(known) // 8)
+        new = {}
+        for source, paths in offered.items():
+            held = known.get(source)
+            if held is None or (held != paths and PROTECTION[net(paths)] < PROTECTION[net(held)]):
+                new[source] = paths
+        if new:
+            add_inputs(link.key, Value(new), self._scope)
+            if self._links and not self._unsettled:
+                self._unsettled = link.own().inputs != known
 
 
-def _read(tables: Sequence[Source], name: str) -> Value:
-    return one_of([table.relation.get(name, name) or CONSTANT for table in tables])
+def _read(table: Source, name: str) -> Value:
+    return table.relation.get(name, name) or CONSTANT
 
 
 def _is_column(key: Key) -> bool:

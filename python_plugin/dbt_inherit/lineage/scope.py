@@ -155,7 +155,7 @@ class Scope:
         width = sum([len(part.columns) + len(part.rests) for part in parts])
         if width > MAX_COLUMNS:
             raise Untraceable(f"a query has more than {MAX_COLUMNS:,} columns")
-        self.tracer.spend(width // 2)
+        self.tracer.spend(2 * width)
         return side_by_side(parts)
 
     def named(self, alias: str) -> list[Source]:
@@ -217,6 +217,7 @@ class Scope:
         for scope in self.outward():
             if name in scope.parameters or name in scope.aliases:
                 return True
+            self.tracer.spend(len(scope.sources) // 2)
             for source in scope.sources:
                 if name in source.relation.index:
                     return True
@@ -279,6 +280,8 @@ class Scope:
         while scope is not None:
             if scope._collect(name, lower, key, found):
                 break
+            if scope is not self and lower in scope.aliases:
+                found += self._captured(scope.aliases)
             if found and scope.hides_parent:
                 scope = scope.parent
             scope = scope and scope.parent
@@ -294,6 +297,15 @@ class Scope:
             if lower in scope.aliases:
                 return scope.aliases[lower]
         return None
+
+    def _captured(self, aliases: Mapping[str, Value]) -> list[Value]:
+        """DuckDB expands an alias where it is read, so a parameter may hide an alias in it."""
+        return [
+            combined([value])
+            for scope in self.outward()
+            for name, value in scope.parameters.items()
+            if name in aliases
+        ]
 
     def _collect(self, name: str, lower: str, key: str, found: list[Value]) -> bool:
         """Add what the name may mean here. True when it can mean nothing further out."""

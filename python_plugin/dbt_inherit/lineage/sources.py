@@ -82,7 +82,7 @@ def _match_semi(join: exp.Expr, left: list[Source], scope: Scope, matches: Match
         matches.add_condition(on, inner=inner)
     elif _shares_keys(join):
         for name, holders in shared_keys(join, left, right, scope):
-            matches.add_shared(name.name, holders, [right], optional=False)
+            matches.add_using(name.name, holders, right, "SEMI")
 
 
 def read_source(node: exp.Expr, scope: Scope) -> Source:

@@ -1,6 +1,7 @@
 """Stars with their modifiers, and DuckDB's COLUMNS(...)."""
 
 import re
+from copy import copy
 
 from sqlglot import exp
 
@@ -70,19 +71,28 @@ def _bare_star(excluded: list[exp.Expr], scope: Scope) -> Relation:
     if not any(_names_a_source(name, owner) for name in excluded):
         return owner.star()
 
-    def without_own(source: Source) -> Relation:
-        own = [name for name in excluded if source.alias and _qualifier(name) == source.alias]
-        return _excluding(source.starred(), own, scope)
-
-    relation = side_by_side([without_own(source) for source in owner.sources])
-    if any(name.name.lower() in owner.join_keys for name in excluded if _qualifier(name)):
+    relation = side_by_side([_without_own(source, excluded, scope) for source in owner.sources])
+    tables = [table for source in owner.sources for table in source.with_nested()]
+    merged = {name: key.value for t in tables for name, key in t.shared.items() if key}
+    merged |= owner.join_keys
+    if any(name.name.lower() in merged for name in excluded if _qualifier(name)):
         # The other table's copy of the key comes out in its stead, at a position of its own.
         reason = "a star excludes one side of a USING key"
-        keys = [Field(name, value) for name, value in owner.join_keys.items()]
-        missing = [key for key in keys if key.name not in relation.index]
-        unnamed = scope.tracer.guess(reason, *(key.value for key in keys))
+        missing = [Field(name, key) for name, key in merged.items() if name not in relation.index]
+        unnamed = scope.tracer.guess(reason, *merged.values())
         return side_by_side([Relation(missing, unnamed=unnamed), relation])
     return relation
+
+
+def _without_own(source: Source, excluded: list[exp.Expr], scope: Scope) -> Relation:
+    """A table's part of a bare star, less the columns that are excluded under its name."""
+    aliases = {table.alias for table in source.with_nested()} - {""}
+    own = [name for name in excluded if _qualifier(name) in aliases]
+    if not (own and source.nested):
+        return _excluding(source.starred(), own, scope)
+    whole = copy(source)
+    whole.relation = side_by_side([_without_own(table, own, scope) for table in source.nested])
+    return whole.starred()
 
 
 def _qualified_star(node: exp.Expr, scope: Scope) -> Relation:

@@ -323,3 +323,32 @@
   columns:
     street: {customers.address: derived, employees.dept: identity}
     city: {customers.address: derived, employees.email: identity}
+
+- id: qualified-exclude-when-from-comes-first
+  dialect: duckdb
+  sql: |
+    from (select id, country as x from customers) a cross join (select ssn as x from customers) b
+    select * exclude (a.x)
+  columns:
+    id: {customers.id: identity}
+    x: {customers.ssn: identity}
+
+- id: qualified-exclude-in-a-nested-join
+  dialect: duckdb
+  sql: |
+    select * exclude (a.x)
+    from (select id from orders) o
+    left join ((select id, country as x from customers) a cross join (select ssn as x from customers) b) using (id)
+  columns:
+    id: {orders.id: identity}
+    x: {customers.ssn: identity}
+
+- id: lambda-parameter-captures-an-alias-inside-an-alias
+  # DuckDB reads y as lower(k) of each phone.
+  dialect: duckdb
+  sql: |
+    select country as k, lower(k) as x, list_transform(phones, lambda k: x) as y from customers
+  columns:
+    k: {customers.country: identity}
+    x: {customers.country: derived}
+    y: {customers.country: derived, customers.phones: derived}

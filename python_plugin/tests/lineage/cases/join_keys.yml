@@ -54,9 +54,9 @@
 
 - id: keys-with-equal-hashes-are-equal
   dialect: duckdb
-  sql: select dept from customers left join employees on md5(dept) = md5(ssn)
+  sql: select dept from customers left join employees on md5(dept) = md5(if(country = 'US', ssn, ''))
   columns:
-    dept: {employees.dept: identity, customers.ssn: derived}
+    dept: {employees.dept: identity, customers.ssn: derived, customers.country: conditional}
 
 - id: what-only-chooses-a-key-is-no-key
   dialect: duckdb
@@ -241,3 +241,13 @@
   columns:
     a: {orders.status: identity, orders.amount: unknown}
     b: {orders.amount: identity}
+
+- id: using-key-after-a-right-join
+  dialect: duckdb
+  sql: |
+    select c.id as first, e.id as second, o.id as third
+    from customers c right join employees e using (id) left join orders o using (id)
+  columns:
+    first: {customers.id: identity, employees.id: identity}
+    second: {employees.id: identity}
+    third: {orders.id: identity, employees.id: identity}
