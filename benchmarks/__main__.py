@@ -3,6 +3,7 @@
 import gzip
 import json
 import platform
+import shlex
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import cache, partial
@@ -20,6 +21,7 @@ from benchmarks.scale import estate_lines, shape_lines
 from benchmarks.tracing import Timing, time_tracing
 
 _PARTS = ("tracing", "colibri", "build", "relabel", "estate", "shapes")
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 _POSITIVE = click.IntRange(min=1)
 _Projects = dict[str, tuple[Json, Json]]  # the manifest and catalog of each
 
@@ -30,11 +32,17 @@ _Projects = dict[str, tuple[Json, Json]]  # the manifest and catalog of each
 @click.option("--repeats", type=_POSITIVE, default=3, help="Runs of each measurement.")
 @click.option(
     "--artifacts",
-    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    type=_FOLDER,
     multiple=True,
     help="A folder with a real project's manifest.json and catalog.json, plain or gzipped, for "
     "`tracing` and `colibri`. May be repeated.",
 )
+@click.option(
+    "--project",
+    type=_FOLDER,
+    help="A real dbt project for `build`: on DuckDB, with its profile and packages, not yet built.",
+)
+@click.option("--dbt-args", default="", help="Added to each `dbt build`.")
 @click.option(
     "--colibri",
     type=click.Path(resolve_path=True, path_type=Path),
@@ -42,14 +50,20 @@ _Projects = dict[str, tuple[Json, Json]]  # the manifest and catalog of each
     help="dbt-colibri's command.",
 )
 def main(
-    parts: tuple[str, ...], models: int, repeats: int, artifacts: tuple[Path, ...], colibri: Path
+    parts: tuple[str, ...],
+    models: int,
+    repeats: int,
+    artifacts: tuple[Path, ...],
+    project: Path | None,
+    dbt_args: str,
+    colibri: Path,
 ) -> None:
     """Measure the named parts, or all. Exit 1 on a wrong answer, and not on a slow one."""
     projects = cache(partial(_real, artifacts) if artifacts else partial(_generated, models))
     lines: dict[str, Callable[[], Iterator[str]]] = {
         "tracing": lambda: _tracing_lines(projects(), repeats),
         "colibri": lambda: _colibri_lines(projects(), colibri, repeats),
-        "build": lambda: build_lines(models, repeats),
+        "build": lambda: build_lines(models, repeats, project, shlex.split(dbt_args)),
         "relabel": lambda: relabel_lines(models),
         "estate": lambda: estate_lines(repeats),
         "shapes": lambda: shape_lines(repeats),

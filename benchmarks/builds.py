@@ -18,13 +18,17 @@ from benchmarks.process import Usage, best
 from benchmarks.tables import DATABASE, Table
 
 
-def build_lines(models: int, repeats: int) -> Iterator[str]:
-    projects: dict[str, Callable[[Path], None]] = {
+def build_lines(
+    models: int, repeats: int, real: Path | None, arguments: Sequence[str]
+) -> Iterator[str]:
+    projects: dict[str, Callable[[Path], object]] = {
         "the demo bank": write_bank,
         f"{models:,} generated models": partial(write_estate, tables=generate(models, 24, seed=1)),
     }
+    if real:
+        projects = {real.name: partial(shutil.copytree, real, symlinks=True)}
     for name, write in projects.items():
-        for state, (plain, ours) in overhead(write, repeats).items():
+        for state, (plain, ours) in _overhead(write, repeats, arguments).items():
             yield (
                 f"{name}, {state}: {plain.wall:.1f} s without and {ours.wall:.1f} s with "
                 f"({ours.wall / plain.wall - 1:+.1%}); CPU {plain.cpu:.1f} s and "
@@ -32,8 +36,8 @@ def build_lines(models: int, repeats: int) -> Iterator[str]:
             )
 
 
-def overhead(
-    write: Callable[[Path], None], repeats: int, arguments: Sequence[str] = ()
+def _overhead(
+    write: Callable[[Path], object], repeats: int, arguments: Sequence[str]
 ) -> dict[str, tuple[Usage, Usage]]:
     """The best build without the package and with it. Cold has no `target` and no tables."""
     runs: dict[tuple[str, bool], list[Usage]] = {}

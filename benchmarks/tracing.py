@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlglot import Dialect, MappingSchema, exp
 from sqlglot.errors import SqlglotError
@@ -22,6 +22,7 @@ from dbt_inherit.model.lineage import Table
 from dbt_inherit.model.project import Project
 
 _Job = Callable[[], object]
+_FASTEST: dict[str, Any] = {"trim_selects": False, "copy": False}
 
 
 class Timing(NamedTuple):
@@ -52,7 +53,7 @@ def time_tracing(manifest: Json, catalog: Json, repeats: int) -> Timing:
             trace = partial(
                 trace_query, compiled.sql, partial(_find, resolve, tables), project.dialect
             )
-            rival = partial(lineage, None, compiled.sql, schema=schema, dialect=dialect)
+            rival = partial(lineage, None, compiled.sql, schema, dialect=dialect, **_FASTEST)
             with suppress(SqlglotError):  # a failure has no time to compare with
                 parse()
                 parses.append(parse)
@@ -60,6 +61,8 @@ def time_tracing(manifest: Json, catalog: Json, repeats: int) -> Timing:
                 rival()
                 rivals.append(rival)
                 traces_of_rivals.append(trace)
+        gc.collect()
+        gc.freeze()  # or each parse would pay for searching the manifests for garbage
         # In turns, so that a busy spell of the machine falls on all.
         kinds = (parses, traces, rivals, traces_of_rivals)
         rounds = [list(map(_seconds, kinds)) for _ in range(repeats)]
