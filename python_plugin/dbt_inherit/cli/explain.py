@@ -2,7 +2,8 @@
 
 import click
 
-from dbt_inherit.cli.inputs import Inputs, emit, format_option, reads_project, result_of
+from dbt_inherit.cli.inputs import Inputs, reads_project, result_of
+from dbt_inherit.cli.output import emit, format_option
 from dbt_inherit.engine.explain import explain_column, explain_table
 from dbt_inherit.engine.lookup import find_target
 from dbt_inherit.model.lineage import EVERY_COLUMN

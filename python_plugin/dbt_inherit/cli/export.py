@@ -4,14 +4,8 @@ from pathlib import Path
 
 import click
 
-from dbt_inherit.cli.inputs import (
-    Inputs,
-    emit,
-    format_option,
-    output_option,
-    reads_project,
-    result_of,
-)
+from dbt_inherit.cli.inputs import Inputs, reads_project, result_of
+from dbt_inherit.cli.output import emit, format_option, output_option
 from dbt_inherit.engine.analysis import Analysis
 from dbt_inherit.engine.stored import StoredEvidence
 from dbt_inherit.model.errors import InputError

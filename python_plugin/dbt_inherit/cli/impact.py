@@ -2,7 +2,8 @@
 
 import click
 
-from dbt_inherit.cli.inputs import Inputs, emit, format_option, reads_project, result_of
+from dbt_inherit.cli.inputs import Inputs, reads_project, result_of
+from dbt_inherit.cli.output import emit, format_option
 from dbt_inherit.engine.impact import impact_of, impact_of_label
 from dbt_inherit.engine.lookup import find_label, find_target
 from dbt_inherit.outputs.answers import impact_text, render_json

@@ -13,15 +13,14 @@ import yaml
 
 from dbt_inherit.engine.analysis import Analysis
 from dbt_inherit.engine.memory import Memory
-from dbt_inherit.engine.stored import analyse_files
+from dbt_inherit.engine.stored import analyse_files, fallback_catalog
 from dbt_inherit.model.errors import InputError
 from dbt_inherit.model.results import Result
-from dbt_inherit.outputs.files import write_atomically
+from dbt_inherit.outputs.yml.project_files import PROJECT_FILE
 from dbt_inherit.policy.loader import load_project_policy
 
 PATH = click.Path(path_type=Path)
 _MANY_NODES = 200
-_PROJECT_FILE = "dbt_project.yml"
 
 
 @dataclass(frozen=True)
@@ -36,9 +35,16 @@ class Inputs:
         """A manifest given alone belongs to the project whose target folder holds it."""
         if self.project_dir is None and self.manifest is not None:
             above = self.manifest.resolve().parent.parent
-            if (above / _PROJECT_FILE).exists():
+            if (above / PROJECT_FILE).exists():
                 return above
         return self.project_dir or Path()
+
+    def root_to_edit(self) -> Path:
+        """Artifacts alone will not do for a command that writes to the project's files."""
+        root = self.root
+        if not (root / PROJECT_FILE).exists():
+            raise InputError(f"There is no {PROJECT_FILE} in {root.resolve()}: pass --project-dir.")
+        return root
 
     @property
     def target(self) -> Path:
@@ -46,7 +52,7 @@ class Inputs:
         return self.root / (self.target_path or named or self._configured_target())
 
     def _configured_target(self) -> str:
-        file = self.root / _PROJECT_FILE
+        file = self.root / PROJECT_FILE
         try:
             settings = yaml.safe_load(file.read_bytes()) if file.exists() else None
         except yaml.YAMLError:
@@ -58,9 +64,8 @@ class Inputs:
         if self.manifest and not self.project_dir:
             return analyse_files(self.manifest, self.catalog, Memory(), policy)
         manifest = self.manifest or self.target / "manifest.json"
-        memory, catalog = Memory.load(self.target), self.catalog
-        if catalog is None and not memory.columns and (self.target / "catalog.json").exists():
-            catalog = self.target / "catalog.json"  # the plugin did not run there
+        memory = Memory.load(self.target)
+        catalog = self.catalog or fallback_catalog(self.target, memory)
         analysis = analyse_files(manifest, catalog, memory, policy)
         self._warn_if_edited_since(manifest, analysis)
         return analysis
@@ -114,17 +119,7 @@ def reads_project(command: Callable[..., None]) -> Callable[..., None]:
     return with_inputs
 
 
-output_option = click.option("--output", type=PATH, help="Write here, not to standard output.")
-
-
-def format_option(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """The first is the default."""
-    choice = click.Choice(names, case_sensitive=False)
-    return click.option("--format", "format_", type=choice, default=names[0], show_default=True)
-
-
-def emit(text: str, output: Path | None) -> None:
-    if output is None:
-        click.echo(text.encode(), nl=False)
-    else:
-        write_atomically(output, text.encode())
+select_option = click.option(
+    "--select", "-s", "include", multiple=True, help="Only these nodes, as in dbt."
+)
+exclude_option = click.option("--exclude", multiple=True, help="Not these nodes.")

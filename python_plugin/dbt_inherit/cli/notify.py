@@ -6,13 +6,8 @@ from pathlib import Path
 
 import click
 
-from dbt_inherit.cli.inputs import (
-    Inputs,
-    emit,
-    format_option,
-    output_option,
-    reads_project,
-)
+from dbt_inherit.cli.inputs import Inputs, reads_project
+from dbt_inherit.cli.output import emit, format_option, output_option
 from dbt_inherit.cli.state import before_and_after, state_option
 from dbt_inherit.model.errors import InputError
 from dbt_inherit.outputs import notices, webhook

@@ -7,12 +7,12 @@ import click
 from dbt_inherit.cli.inputs import (
     PATH,
     Inputs,
-    emit,
-    format_option,
-    output_option,
+    exclude_option,
     reads_project,
     result_of,
+    select_option,
 )
+from dbt_inherit.cli.output import emit, format_option, output_option
 from dbt_inherit.engine.selection import select
 from dbt_inherit.outputs.preview import Row, preview_rows
 from dbt_inherit.outputs.summary import count
@@ -24,8 +24,8 @@ _FORMATS = {"table": render_table, "csv": render_csv}
 @click.command()
 @reads_project
 @click.option("--policy", "draft", type=PATH, help="A draft, to compare with the policy in force.")
-@click.option("--select", "-s", "include", multiple=True, help="Only these nodes, as in dbt.")
-@click.option("--exclude", multiple=True, help="Not these nodes.")
+@select_option
+@exclude_option
 @format_option(*_FORMATS)
 @output_option
 def preview(

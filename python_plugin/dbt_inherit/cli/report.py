@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from dbt_inherit.cli.inputs import PATH, Inputs, emit, output_option, reads_project, result_of
+from dbt_inherit.cli.inputs import PATH, Inputs, reads_project, result_of
+from dbt_inherit.cli.output import emit, output_option
 from dbt_inherit.outputs.report.data import report_data
 from dbt_inherit.outputs.report.page import render_page
 from dbt_inherit.outputs.report.sample import draw_sample

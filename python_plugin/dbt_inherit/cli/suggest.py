@@ -4,15 +4,8 @@ from pathlib import Path
 
 import click
 
-from dbt_inherit.cli.inputs import (
-    PATH,
-    Inputs,
-    emit,
-    format_option,
-    output_option,
-    reads_project,
-    result_of,
-)
+from dbt_inherit.cli.inputs import PATH, Inputs, reads_project, result_of
+from dbt_inherit.cli.output import emit, format_option, output_option
 from dbt_inherit.engine.decisions import read_decisions
 from dbt_inherit.engine.proposals import suggestions_of
 from dbt_inherit.engine.review_sheet import read_sheet
@@ -21,7 +14,6 @@ from dbt_inherit.outputs.suggestions import render_json, render_sheet, render_te
 from dbt_inherit.outputs.summary import count
 from dbt_inherit.outputs.tables import one_line
 from dbt_inherit.outputs.yml.diffs import unified_diff
-from dbt_inherit.outputs.yml.project_files import PROJECT_FILE
 from dbt_inherit.outputs.yml.reviews import RowProblem, apply_reviews, plan_reviews
 from dbt_inherit.outputs.yml.sync import shown
 
@@ -56,9 +48,7 @@ def suggest(
 
 
 def _apply(inputs: Inputs, sheet: Path, dry_run: bool) -> None:
-    root = inputs.root
-    if not (root / PROJECT_FILE).exists():
-        raise InputError(f"There is no {PROJECT_FILE} in {root.resolve()}: pass --project-dir.")
+    root = inputs.root_to_edit()
     rows = read_sheet(sheet)
     analysis = inputs.analyse()
     result_of(analysis)  # an uninspected table gains the columns that models ask of it

@@ -5,10 +5,8 @@ import sys
 import click
 
 from dbt_inherit.cli.inputs import Inputs, reads_project, result_of
-from dbt_inherit.model.errors import InputError
 from dbt_inherit.outputs.summary import count, finding_text
 from dbt_inherit.outputs.yml.diffs import unified_diff
-from dbt_inherit.outputs.yml.project_files import PROJECT_FILE
 from dbt_inherit.outputs.yml.sync import apply_sync, plan_removal, plan_sync, shown
 
 
@@ -19,9 +17,7 @@ from dbt_inherit.outputs.yml.sync import apply_sync, plan_removal, plan_sync, sh
 @reads_project
 def sync(inputs: Inputs, dry_run: bool, check: bool, remove: bool) -> None:
     """Write inherited meta to the project's YAML."""
-    root = inputs.root
-    if not (root / PROJECT_FILE).exists():
-        raise InputError(f"There is no {PROJECT_FILE} in {root.resolve()}: pass --project-dir.")
+    root = inputs.root_to_edit()
     if remove:
         plan = plan_removal(root)
     else:

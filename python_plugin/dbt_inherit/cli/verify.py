@@ -8,12 +8,12 @@ import click
 from dbt_inherit.cli.inputs import (
     PATH,
     Inputs,
-    emit,
-    format_option,
-    output_option,
+    exclude_option,
     reads_project,
     result_of,
+    select_option,
 )
+from dbt_inherit.cli.output import emit, format_option, output_option
 from dbt_inherit.engine.selection import select
 from dbt_inherit.engine.verification import Verifier
 from dbt_inherit.model.errors import InputError
@@ -25,8 +25,8 @@ _EXIT_CODES = {"clean": 0, "leak": 1, "incomplete": 2}
 
 @click.command()
 @reads_project
-@click.option("--select", "-s", "include", multiple=True, help="Only these nodes, as in dbt.")
-@click.option("--exclude", multiple=True, help="Not these nodes.")
+@select_option
+@exclude_option
 @click.option(
     "--sample",
     type=click.IntRange(1, 100_000),

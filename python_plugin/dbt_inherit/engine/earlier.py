@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dbt_inherit.engine.analysis import Analysis
 from dbt_inherit.engine.memory import Memory
-from dbt_inherit.engine.stored import analyse_files
+from dbt_inherit.engine.stored import analyse_files, fallback_catalog
 from dbt_inherit.model.errors import InputError
 from dbt_inherit.model.results import SCHEMA_VERSION
 from dbt_inherit.outputs.exports.json_result import FILE_NAME
@@ -30,12 +30,11 @@ def recorded_snapshot(state: Path) -> Snapshot | None:
 
 
 def analyse_state(state: Path, policy: Policy) -> Analysis:
-    manifest, catalog = state / "manifest.json", state / "catalog.json"
+    manifest = state / "manifest.json"
     if not manifest.exists():
         raise InputError(
             f"{state} has no {FILE_NAME} or manifest.json to compare with: "
             "give --state a copy of an earlier target folder."
         )
     memory = Memory.load(state)
-    use_catalog = catalog.exists() and not memory.columns
-    return analyse_files(manifest, catalog if use_catalog else None, memory, policy)
+    return analyse_files(manifest, fallback_catalog(state, memory), memory, policy)

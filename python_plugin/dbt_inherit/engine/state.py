@@ -7,7 +7,7 @@ from dbt_inherit.artifacts.fingerprints import Fingerprint
 from dbt_inherit.engine.memory import Memory
 from dbt_inherit.engine.recorder import Recorder
 from dbt_inherit.engine.rows import RowRecord, Versions, reachable
-from dbt_inherit.engine.stored import StoredEvidence, analyse, read_evidence
+from dbt_inherit.engine.stored import StoredEvidence, analyse, fallback_catalog, read_evidence
 from dbt_inherit.model.project import Compiled, Inventory, Node, Relation
 from dbt_inherit.policy.policy import Policy
 
@@ -17,11 +17,8 @@ class State:
 
     def __init__(self, folder: Path, policy: Policy) -> None:
         self.memory = Memory.load(folder)
-        catalog = folder / "catalog.json"
         self._evidence: StoredEvidence = read_evidence(
-            folder / "manifest.json",
-            catalog if catalog.exists() and not self.memory.columns else None,
-            self.memory,
+            folder / "manifest.json", fallback_catalog(folder, self.memory), self.memory
         )
         self._nodes = self._evidence.project.nodes
         self._analysis = analyse(self._evidence, policy, as_deployed=True)

@@ -72,6 +72,12 @@ class StoredEvidence:
         return RowRecord(held) if held else None
 
 
+def fallback_catalog(target: Path, memory: Memory) -> Path | None:
+    """A target folder's catalog, if the plugin has recorded no columns there."""
+    catalog = target / "catalog.json"
+    return catalog if catalog.exists() and not memory.columns else None
+
+
 def read_evidence(manifest_path: Path, catalog_path: Path | None, memory: Memory) -> StoredEvidence:
     manifest = read_artifact(manifest_path, "manifest")
     try:

@@ -1,0 +1,24 @@
+"""The options that say in which form a command answers, and where to."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import click
+
+from dbt_inherit.cli.inputs import PATH
+from dbt_inherit.outputs.files import write_atomically
+
+output_option = click.option("--output", type=PATH, help="Write here, not to standard output.")
+
+
+def format_option(*names: str) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """The first is the default."""
+    choice = click.Choice(names, case_sensitive=False)
+    return click.option("--format", "format_", type=choice, default=names[0], show_default=True)
+
+
+def emit(text: str, output: Path | None) -> None:
+    if output is None:
+        click.echo(text.encode(), nl=False)
+    else:
+        write_atomically(output, text.encode())
