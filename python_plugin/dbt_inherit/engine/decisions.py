@@ -10,7 +10,7 @@ from dbt_inherit.model.shape import ColumnRef, Spellings
 from dbt_inherit.model.values import as_flag
 from dbt_inherit.outputs.suggestions import NOT_SENSITIVE
 from dbt_inherit.outputs.yml.reviews import Decision, RowProblem
-from dbt_inherit.policy.labels import LEVELS, Label, in_order
+from dbt_inherit.policy.labels import Label, in_order
 
 _CHOICES = f"Write yes, a label or `{NOT_SENSITIVE}`, or leave it empty."
 
@@ -93,7 +93,7 @@ class _Reader:
         policy = self._analysis.policy
         labels = []
         for part in [each.strip() for each in re.split(r"[|,;]", text) if each.strip()] or [text]:
-            label = policy.label(part) or policy.label(LEVELS.get(part.lower(), ""))
+            label = policy.label_or_level(part)
             if label is None:
                 known = ["yes", NOT_SENSITIVE, *(each.name for each in policy.labels)]
                 hint = did_you_mean(part, known) or f" The choices are {', '.join(known)}."

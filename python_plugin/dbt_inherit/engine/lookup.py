@@ -4,7 +4,6 @@ from dbt_inherit.model.errors import InputError, did_you_mean
 from dbt_inherit.model.lineage import EVERY_COLUMN
 from dbt_inherit.model.results import NodeResult, Result
 from dbt_inherit.model.shape import ColumnRef, Spellings
-from dbt_inherit.policy.labels import LEVELS
 from dbt_inherit.policy.policy import Policy
 
 
@@ -42,7 +41,7 @@ def _column_of(found: list[NodeResult], table: str, column: str) -> ColumnRef:
 def find_label(result: Result, policy: Policy, text: str) -> str:
     """A label that nobody defined can be asked for too, if some table holds it."""
     held = {name for node in result.nodes.values() for name in node.meta.get("classifications", ())}
-    label = policy.label(text) or policy.label(LEVELS.get(text.lower(), ""))
+    label = policy.label_or_level(text)
     if name := label.name if label else Spellings(held).find(text):
         return name
     known = [*(each.name for each in policy.labels), *held]

@@ -11,7 +11,7 @@ from dbt_inherit.model.project import Meta
 from dbt_inherit.model.stamp import SETTINGS_KEY
 from dbt_inherit.model.values import as_flag, as_list, lower_keys
 from dbt_inherit.policy.keys import ATTRIBUTES, FLAGS, LABEL_KEYS, TERM_KEY
-from dbt_inherit.policy.labels import LEVELS, Label, unknown_label
+from dbt_inherit.policy.labels import Label, unknown_label
 from dbt_inherit.policy.policy import PROPAGATIONS, Policy
 from dbt_inherit.policy.rules import Term
 
@@ -140,7 +140,7 @@ class _Reader:
                 self._report(f"`{key}` names no label.", {key: "PII"})
 
     def _label_named(self, key: str, text: str) -> Label:
-        label = self.policy.label(text) or self.policy.label(LEVELS.get(text.lower(), ""))
+        label = self.policy.label_or_level(text)
         if label:
             return label
         known = [label.name for label in self.policy.labels]

@@ -7,7 +7,7 @@ from dbt_inherit.model.errors import did_you_mean
 from dbt_inherit.model.results import Override
 from dbt_inherit.model.shape import ColumnRef
 from dbt_inherit.model.values import as_list, lower_keys, person_name
-from dbt_inherit.policy.labels import LEVELS, Label
+from dbt_inherit.policy.labels import Label
 from dbt_inherit.policy.policy import Policy
 
 _REQUIRED = ("to", "reason", "approved_by")
@@ -36,7 +36,7 @@ def read_declassify(setting: object, ref: ColumnRef, name: str, policy: Policy) 
     to, reason, expires = (
         str(values.get(key) or "").strip() for key in ("to", "reason", "expires")
     )
-    label = policy.label(to) or policy.label(LEVELS.get(to.lower(), ""))
+    label = policy.label_or_level(to)
     override = Override(
         ref,
         name,

@@ -1,21 +1,19 @@
 """`explain` and `impact`, for a terminal or as JSON."""
 
-import json
 from collections import Counter
 from dataclasses import asdict
 
 from dbt_inherit.model.answers import ColumnExplanation, Holding, Impact, TableExplanation, Trail
 from dbt_inherit.model.project import Meta
+from dbt_inherit.outputs.command_json import versioned_json
 from dbt_inherit.outputs.summary import count
 from dbt_inherit.outputs.tables import cell_text, one_line, render_table
 
-SCHEMA_VERSION = 1
 _TOLD_ELSEWHERE = ("classifications", "sensitivity", "inherited_from", "sensitive_columns")
 
 
 def render_json(answer: ColumnExplanation | TableExplanation | Impact) -> str:
-    document = {"schema_version": SCHEMA_VERSION, **asdict(answer)}
-    return json.dumps(document, ensure_ascii=False, indent=2, default=str) + "\n"
+    return versioned_json(asdict(answer))
 
 
 def _text(lines: list[str]) -> str:

@@ -1,18 +1,17 @@
 """What a change does to sensitive data, for the person who reviews it."""
 
-import json
 from collections.abc import Mapping
 from typing import NamedTuple
 
 from dbt_inherit.model.shape import ColumnRef
 from dbt_inherit.model.transformation import PROTECTIVE
+from dbt_inherit.outputs.command_json import versioned_json
 from dbt_inherit.outputs.comparison import Change, ChangeKind, compare
 from dbt_inherit.outputs.markdown import escaped
 from dbt_inherit.outputs.snapshot import Snapshot
 from dbt_inherit.outputs.summary import count
 from dbt_inherit.outputs.tables import render_table
 
-SCHEMA_VERSION = 1
 _HEADINGS = {
     "newly_exposed": "Newly exposed",
     "no_longer_protected": "No longer protected",
@@ -131,5 +130,4 @@ def render_json(found: Diff) -> str:
         ]
         for name, changes in found.sections.items()
     }
-    document = {"schema_version": SCHEMA_VERSION, **sections, "not_compared": found.not_compared}
-    return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+    return versioned_json({**sections, "not_compared": found.not_compared})

@@ -1,14 +1,13 @@
 """A comparison, sorted by who has to know."""
 
-import json
 from itertools import groupby
 from typing import Any
 
+from dbt_inherit.outputs.command_json import versioned_json
 from dbt_inherit.outputs.comparison import Change, ChangeKind, Comparison
 from dbt_inherit.outputs.markdown import escaped
 from dbt_inherit.outputs.summary import count
 
-SCHEMA_VERSION = 1
 # Chat services refuse long messages.
 _MOST_LINES = 50
 _HEADINGS = {
@@ -34,7 +33,6 @@ def by_recipient(comparison: Comparison) -> list[tuple[str | None, list[Change]]
 
 def render_json(project: str, comparison: Comparison) -> str:
     document = {
-        "schema_version": SCHEMA_VERSION,
         "project": project,
         "notices": [
             {"recipient": name, "changes": [_change_json(change) for change in changes]}
@@ -42,7 +40,7 @@ def render_json(project: str, comparison: Comparison) -> str:
         ],
         "not_compared": comparison.not_compared,
     }
-    return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+    return versioned_json(document)
 
 
 def _change_json(change: Change) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from dbt_inherit.model.lineage import EVERY_COLUMN
 from dbt_inherit.model.project import Meta
 from dbt_inherit.model.results import Override, Result
 from dbt_inherit.model.shape import ColumnRef
@@ -17,7 +18,6 @@ OBLIGATIONS = (
     *("classifications", "compliance_tags", "retention", "masking_policy"),
     *("requires_approval", "approver", "access_tier"),
 )
-_EVERY_COLUMN = "*"
 
 
 class Arrival(NamedTuple):
@@ -69,7 +69,7 @@ class Snapshot:
             if (ref := waiting.pop()) not in found:
                 found.add(ref)
                 waiting += readers.get(ref, ())
-                waiting += readers.pop(ColumnRef(ref.node, _EVERY_COLUMN), ())
+                waiting += readers.pop(ColumnRef(ref.node, EVERY_COLUMN), ())
         return found
 
 
@@ -136,7 +136,7 @@ def _consumer(key: str, consumer: Meta, places: Mapping[ColumnRef, Place]) -> Pl
         tuple(consumer["owners"]),
         origins,
         _obligations([consumer["meta"], *(place.obligations for place in read)]),
-        tuple(ColumnRef(node_id, _EVERY_COLUMN) for node_id in consumer["reads"]),
+        tuple(ColumnRef(node_id, EVERY_COLUMN) for node_id in consumer["reads"]),
         consumer["reads"],
     )
 

@@ -1,13 +1,12 @@
 """Proposed labels, for a terminal, a script or a steward's spreadsheet."""
 
-import json
 from typing import Any, NamedTuple
 
+from dbt_inherit.outputs.command_json import versioned_json
 from dbt_inherit.outputs.summary import count
 from dbt_inherit.outputs.tables import render_csv, render_table
 
 NOT_SENSITIVE = "not sensitive"
-SCHEMA_VERSION = 1
 _REACH = ("columns_reached", "models_reached", "exposures_reached")
 _SHEET = (
     *("table", "column", "type", "proposal", "decision", "confidence", "reason", "pii_type"),
@@ -76,8 +75,7 @@ def _fields(row: Suggestion) -> dict[str, Any]:
 def render_json(suggestions: Suggestions) -> str:
     counts = suggestions._asdict()
     rows = [_fields(row) for row in counts.pop("rows")]
-    document = {"schema_version": SCHEMA_VERSION, "suggestions": rows, **counts}
-    return json.dumps(document, ensure_ascii=False) + "\n"
+    return versioned_json({"suggestions": rows, **counts}, indent=None)
 
 
 def render_sheet(suggestions: Suggestions) -> str:

@@ -1,8 +1,7 @@
 """What `verify` found, for a terminal or as JSON."""
 
-import json
-
 from dbt_inherit.model.verification import Verification
+from dbt_inherit.outputs.command_json import versioned_json
 from dbt_inherit.outputs.summary import count
 from dbt_inherit.outputs.tables import render_table
 
@@ -17,7 +16,6 @@ _PATTERNS = {
 
 def render_json(found: Verification, origin_sample: int) -> str:
     document = {
-        "schema_version": 1,
         "status": found.status,
         "sample": found.sample,
         "origin_sample": origin_sample,
@@ -26,7 +24,7 @@ def render_json(found: Verification, origin_sample: int) -> str:
         "unlabelled": [each._asdict() for each in found.sightings],
         "unread": [each._asdict() for each in found.unread],
     }
-    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    return versioned_json(document)
 
 
 def render_text(found: Verification, origin_sample: int) -> str:

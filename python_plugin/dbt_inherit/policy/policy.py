@@ -9,7 +9,7 @@ from dbt_inherit.model.lineage import TraceOptions
 from dbt_inherit.model.results import FindingKey, Severity
 from dbt_inherit.model.transformation import Transformation
 from dbt_inherit.model.upstream import UpstreamProject
-from dbt_inherit.policy.labels import BUILT_IN, Label
+from dbt_inherit.policy.labels import BUILT_IN, LEVELS, Label
 from dbt_inherit.policy.names import NamePattern
 from dbt_inherit.policy.rules import AttributeRule, Boundary, Named, Route, Rule, Term
 
@@ -52,6 +52,10 @@ class Policy:
 
     def label(self, spelling: str) -> Label | None:
         return self._by_spelling.get(spelling.strip().lower())
+
+    def label_or_level(self, spelling: str) -> Label | None:
+        """For text that is known to name a sensitivity, where `high` is a label too."""
+        return self.label(spelling) or self.label(LEVELS.get(spelling.lower(), ""))
 
     @property
     def named(self) -> tuple[Named, ...]:

@@ -1,17 +1,13 @@
 """Findings for a script."""
 
-import json
-
+from dbt_inherit.outputs.command_json import versioned_json
 from dbt_inherit.outputs.exports.json_result import finding_json
 from dbt_inherit.outputs.findings.verdict import Verdict
-
-SCHEMA_VERSION = 1
 
 
 def render(verdict: Verdict) -> str:
     result = verdict.result
     document = {
-        "schema_version": SCHEMA_VERSION,
         "project": result.project.name,
         "summary": {
             "errors": len(result.errors),
@@ -23,4 +19,4 @@ def render(verdict: Verdict) -> str:
         "unseen": verdict.unseen,
         "failed_on": verdict.faults,
     }
-    return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
+    return versioned_json(document)

@@ -12,9 +12,9 @@ from dbt_inherit.model.values import as_list
 from dbt_inherit.outputs.suggestions import NOT_SENSITIVE
 from dbt_inherit.outputs.yml.entries import columns_of, name_of, new_column
 from dbt_inherit.outputs.yml.jinja import escaped, is_template
-from dbt_inherit.outputs.yml.locations import PropertiesFile, column_entry
 from dbt_inherit.outputs.yml.places import Place
 from dbt_inherit.outputs.yml.project_files import ProjectFiles
+from dbt_inherit.outputs.yml.properties import PropertiesFile, column_entry
 from dbt_inherit.outputs.yml.sync import Change, SyncPlan, apply_sync, shown
 from dbt_inherit.outputs.yml.values import UnsafeEdit
 from dbt_inherit.policy.labels import Label

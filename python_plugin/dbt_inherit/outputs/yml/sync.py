@@ -34,9 +34,8 @@ class SyncPlan:
     findings: tuple[Finding, ...]
 
 
-def plan_sync(result: Result, root: Path, *, remove: bool = False) -> SyncPlan:
-    planner = _Planner(root, result)
-    return planner.removal() if remove else planner.update()
+def plan_sync(result: Result, root: Path) -> SyncPlan:
+    return _Planner(root, result).update()
 
 
 def plan_removal(root: Path) -> SyncPlan:
