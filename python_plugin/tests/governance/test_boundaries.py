@@ -92,3 +92,12 @@ def test_baseline_accepts_only_todays_findings(tmp_path):
     assert check(ssn=None, iban=None).code == 1
     (tmp_path / "dbt_inherit_baseline.json").write_text("<<<<<<< ours")
     assert check(ssn=None).code == 2
+
+
+def test_a_newer_baseline_is_refused_and_kept(tmp_path):
+    Estate().source("t", ssn=None).save(tmp_path / "target")
+    baseline, newer = tmp_path / "dbt_inherit_baseline.json", '{"version": 2, "accepted": {}}'
+    baseline.write_text(newer)
+    code, output = run_cli("check", "--project-dir", tmp_path, "--update-baseline")
+    assert (code, baseline.read_text()) == (2, newer)
+    assert "has version 2: upgrade" in output

@@ -89,6 +89,16 @@ def test_the_stored_format_is_written_and_its_file_removed(folder):
     assert not folder.created.exists()
 
 
+@pytest.mark.parametrize("options", [[], ["--remove"]])
+def test_a_newer_format_is_refused_and_kept(folder, options):
+    newer = CREATED.replace("version: 1", "version: 2")
+    folder.created.write_text(newer)
+    stg().save(folder.root / "target")
+    code, output = run_cli("sync", "--project-dir", folder.root, *options)
+    assert (code, folder.created.read_text()) == (2, newer)
+    assert "upgrade dbt-inherit" in output
+
+
 def test_what_a_person_adds_to_our_entry_survives(folder):
     folder.created.write_text(CREATED + "        description: Theirs\n")
     folder.edit(folder.created, "true\n", "true  # ask legal\n")
