@@ -37,7 +37,7 @@ def column_readers(query: exp.Expr, width: int, scope: Scope) -> list[Reader]:
 
 
 def _reader(node: exp.Expr, scope: Scope) -> Reader:
-    if type(node) is exp.Column and node.args.get("table"):
+    if type(node) is exp.Column and select_item(node, scope) is None:
         return partial(scope.value, node)
     aliases = {c.name.lower(): item for c in columns_of(node) if (item := select_item(c, scope))}
     size = sum(1 for _ in node.walk())
