@@ -26,6 +26,12 @@
 {% macro stamp_of(entry) %}
   {% set settings = dbt_inherit.meta_of(entry).get("dbt_inherit") %}
   {% set stamp = settings.get("inherited") if settings is mapping else none %}
+  {% if stamp is mapping and stamp.get("version", 1) != 1 %}
+    {% do exceptions.raise_compiler_error(
+      "`dbt_inherit.inherited` of " ~ entry.get("name") ~ " has version " ~ stamp["version"]
+      ~ ", which a newer dbt-inherit wrote. Upgrade the package."
+    ) %}
+  {% endif %}
   {{ return(stamp if stamp is mapping else {}) }}
 {% endmacro %}
 

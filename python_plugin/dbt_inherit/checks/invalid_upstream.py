@@ -11,9 +11,9 @@ from dbt_inherit.model.shape import ColumnRef
 
 def invalid_upstream(graph: ColumnGraph, ref: ColumnRef) -> Iterator[Finding]:
     stated = graph.stated(ref)
-    for problem in stated.problems if stated else ():
+    for entry, problem in stated.problems if stated else ():
         # An error, since the labels that its author expects would not arrive.
         message = f"The `upstream` of `{graph.name(ref)}` is wrong. {problem}"
         node = graph.project.nodes[ref.node]
         fix = {"dbt_inherit": {"upstream": ["<model>.<column>"]}}
-        yield finding(NAME, Severity.ERROR, node, ref.column, message, fix, cause=problem)
+        yield finding(NAME, Severity.ERROR, node, ref.column, message, fix, cause=entry)

@@ -63,11 +63,13 @@ def refused_declassify(flows: Flows, ref: ColumnRef) -> Iterator[Finding]:
         )
     )
     if setting.to is None:
-        problems = [setting.override.problem] if held or is_on_column else []
+        problems = {"": setting.override.problem} if held or is_on_column else {}
     else:
         above = {each for label in held if label.rank > setting.to.rank for each in held[label]}
-        problems = [graph.refusal(setting, origin) for origin in sorted(above)]
-    for problem in filter(None, problems):
+        problems = {graph.name(each): graph.refusal(setting, each) for each in sorted(above)}
+    for origin, problem in problems.items():
+        if not problem:
+            continue
         yield finding(
             NAME,
             Severity.ERROR,
@@ -75,7 +77,7 @@ def refused_declassify(flows: Flows, ref: ColumnRef) -> Iterator[Finding]:
             ref.column,
             f"The `declassify` on `{graph.name(ref)}` does not apply: {problem}. The label stays.",
             _approval(setting.override.to or "Internal"),
-            cause=problem,
+            cause=origin,
         )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import NamedTuple
 
 from dbt_inherit.checks.finding import finding
@@ -36,6 +37,7 @@ class UntaggedSensitiveColumn:
         self._origins: Solver[_Suspicion, frozenset[ColumnRef]] = Solver(
             self._made_from, self._unsettled_origins, frozenset()
         )
+        self._finding = cache(self._new_finding)  # every reader of a column reports it
 
     def __call__(self, ref: ColumnRef) -> Iterator[Finding]:
         match = self._match(ref)
@@ -108,7 +110,7 @@ class UntaggedSensitiveColumn:
             return upstream | {ref}
         return upstream
 
-    def _finding(self, ref: ColumnRef, match: NameMatch, renaming: str) -> Finding:
+    def _new_finding(self, ref: ColumnRef, match: NameMatch, renaming: str) -> Finding:
         review = f"contains_{match.label.lower()}"
         return finding(
             NAME,

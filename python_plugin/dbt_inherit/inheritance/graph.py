@@ -115,7 +115,7 @@ class ColumnGraph:
             return None
         if cycle := self._way_back(ref, stated.sources):
             problem = f"It makes a cycle: {' -> '.join(map(self.name, cycle))}."
-            stated = stated._replace(problems=(*stated.problems, problem))
+            stated = stated._replace(problems=(*stated.problems, ("", problem)))
         return stated
 
     def _way_back(self, ref: ColumnRef, sources: tuple[ColumnRef, ...]) -> list[ColumnRef]:

@@ -13,7 +13,7 @@ from dbt_inherit.model.values import as_list
 
 class Stated(NamedTuple):
     sources: tuple[ColumnRef, ...]
-    problems: tuple[str, ...]
+    problems: tuple[tuple[str, str], ...]  # the entry at fault, if it is one entry, and why
 
 
 class ColumnNames:
@@ -37,9 +37,9 @@ class ColumnNames:
         for text in (part.strip() for each in as_list(setting) for part in str(each).split(",")):
             found, problem = self.find(text)
             sources += found
-            problems += [problem] if problem else []
+            problems += [(text, problem)] if problem else []
         if setting is None:
-            problems.append("It names no column. Write `[]` for a column that has no input.")
+            problems.append(("", "It names no column. Write `[]` for a column that has no input."))
         return Stated(tuple(sources), tuple(problems))
 
     def find(self, text: str) -> tuple[list[ColumnRef], str]:

@@ -40,7 +40,8 @@ class Finding:
     message: str
     fix: str = ""  # YAML that would settle it
     rule: str = ""  # the policy's rule that caused it
-    cause: str = ""  # tells apart two findings on one column, so a baseline accepts only its own
+    # Tells apart two findings on one column. Baselines store it, so it holds names and no prose.
+    cause: str = ""
 
     @property
     def key(self) -> FindingKey:

@@ -145,14 +145,14 @@ class Document:
         node = yaml.MappingNode(node.tag, list(node.value), node.start_mark)
         self._loader.flatten_mapping(node)
         values: dict[str, Any] = {}
+        if place == ():
+            self._refuse_other_version(node, part["properties"]["version"])
         for key_node, value_node in node.value:
             text = _plain(key_node.value) if isinstance(key_node, yaml.ScalarNode) else "?"
             key = known.get(_folded(text), text)
             here = (*place, key)
             self._lines[here] = key_node.start_mark.line + 1
             if known and key not in part["properties"]:
-                if place == () and values.get("version", 1) != 1:
-                    continue  # a newer format, which is the better thing to report
                 closest = nearest(text, known.values(), cutoff=0)
                 raise self.error(here, f"`{text}` is not a key here. Did you mean `{closest}`?")
             if not key:
@@ -164,6 +164,14 @@ class Document:
             inner = part["properties"][key] if known else part.get("additionalProperties", {})
             values[key] = self._read(value_node, inner, here)
         return values
+
+    def _refuse_other_version(self, root: yaml.MappingNode, part: Schema) -> None:
+        """First, since a newer format may have keys that would read as mistakes."""
+        for key, value in root.value:
+            if _folded(key.value) == "version" and isinstance(value, yaml.ScalarNode):
+                found = self._read_scalar(value, part, ("version",))
+                if found != 1:
+                    raise self._error_at(key.start_mark.line + 1, _other_version(found))
 
     def _read_scalar(self, node: yaml.Node, part: Schema, place: Place) -> Any:
         text = _plain(node.value)
@@ -222,11 +230,15 @@ def _invisible_cause(error: yaml.MarkedYAMLError) -> str:
     return ""
 
 
+def _other_version(found: object) -> str:
+    return f"version {found} is not a format that this dbt-inherit reads. Use 1, or upgrade."
+
+
 def _explained(error: Any, place: Place) -> str:
     key = next((f"`{each}`" for each in reversed(place) if isinstance(each, str)), "the policy")
     wanted, found = error.validator_value, error.instance
     if place == ("version",):
-        return f"version {found} is not a format that this dbt-inherit reads. Use 1, or upgrade."
+        return _other_version(found)
     if error.validator == "enum":
         choices = [each for each in wanted if isinstance(each, str)]
         hint = did_you_mean(str(found), choices) or f" It takes {', '.join(choices)}."

@@ -74,6 +74,15 @@ def test_steward_veto(approver, labels):
     assert bool(estate.findings()) == (labels == ("PII",))
 
 
+def test_a_baseline_stores_names_and_no_wording():
+    refused = declassified(
+        APPROVED | {"approved_by": "bi"}, policy="declassify: {steward_veto: true}"
+    )
+    assert [each.key.cause for each in refused.result().findings] == ["raw.t.a"]
+    wrong = Estate().source("t", a=None).model("m", "select a from raw.t", a=upstream("raw.t.b"))
+    assert [each.key.cause for each in wrong.result().findings] == ["raw.t.b"]
+
+
 def test_declassify_on_a_table_labels_only_what_it_lowers():
     estate = Estate().source("t", a={**PII, "steward": "dpo"}, id=None)
     meta = {"dbt_inherit": {"declassify": {**APPROVED, "to": "Confidential"}}}

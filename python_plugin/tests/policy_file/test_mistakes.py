@@ -60,6 +60,8 @@ MISTAKES = [
     ('marker: "\\ud800"  # <', "half a character"),
     ('"two\\nlines": 1  # <', "`two\\nlines` is not a key"),
     ("version: 2  # <\nnovelty: true", "upgrade"),
+    ("version: 2  # <\nchecks: {novelty: true}", "upgrade"),
+    ("novelty: true\nversion: 2  # <", "upgrade"),
     ("labels:\n\tPII: {}  # <", "Use spaces, not tabs"),
     ("version:\xa01\nlabels: {}  # <", "no-break spaces"),
     ("labels: *missing  # <", "not valid YAML"),

@@ -97,3 +97,11 @@ def test_hook_without_the_plugin_writes_only_when_asked(shop):
     assert comments(shop) == {"codes": EXPECTED["codes"]}
     shop.dbt("run", "--select", "mart", vars={"dbt_inherit_comments": True}, **ALONE)
     assert comments(shop) == {"mart": EXPECTED["mart"], "codes": EXPECTED["codes"]}
+
+
+def test_newer_written_yaml_stops_the_macros(shop):
+    shop.write(
+        {"models/schema.yml": FILES["models/schema.yml"].replace("version: 1", "version: 2")}
+    )
+    assert "Upgrade the package" in shop.dbt(*SYNC, expect=1, **ALONE).output
+    assert comments(shop) == EXPECTED
