@@ -35,7 +35,9 @@ def _fix_text(node: Node, column: str | None, meta: Meta, twin_will_do: bool) ->
     if column:
         body = {"columns": [{"name": column, **body}]}
     if not node.described_by:
-        return _dump(_entry(node, body))
+        # Pasted whole, it would be a second entry, which dbt refuses.
+        advice = "# Merge this into the existing entry.\n" if node.yaml_file else ""
+        return advice + _dump(_entry(node, body))
     # dbt lets a project describe a package's model or seed only where the package does not.
     if not node.yaml_file:
         advice, document = "Add this to your own project.", _entry(node, body)

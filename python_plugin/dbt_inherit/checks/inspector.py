@@ -7,6 +7,7 @@ from itertools import product
 
 from dbt_inherit.checks import unreviewed_column, untagged_sensitive_column
 from dbt_inherit.checks.forbidden_flow import forbidden_flow
+from dbt_inherit.checks.idle_rule import idle_rule
 from dbt_inherit.checks.invalid_declaration import invalid_declaration
 from dbt_inherit.checks.invalid_upstream import invalid_upstream
 from dbt_inherit.checks.review_due import review_due
@@ -55,7 +56,9 @@ class Inspector:
 
     def findings(self, node_ids: Iterable[str]) -> tuple[list[Finding], list[Finding]]:
         """Those that stand, and those that the baseline accepts."""
-        found = self._graded([*review_due(self._policy), *upstream_project(self._graph)])
+        found = self._graded(
+            [*review_due(self._policy), *idle_rule(self._graph), *upstream_project(self._graph)]
+        )
         for node_id in node_ids:
             found += self._check_node(node_id)
             for ref in self._graph.columns(node_id):

@@ -15,7 +15,7 @@ from dbt_inherit.outputs.answers import impact_text, render_json
 @format_option("text", "json")
 @reads_project
 def impact(inputs: Inputs, name: str | None, label: str | None, format_: str) -> None:
-    """List everything that a column or table reaches, or that holds a label.
+    """List what a column, table or label reaches.
 
     NAME is model.column, source.table.column, or a model or table.
     """

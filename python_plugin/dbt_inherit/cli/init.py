@@ -24,7 +24,7 @@ def init(inputs: Inputs, print_schema: bool) -> None:
     path = inputs.root / POLICY_FILE
     if path.exists():
         raise InputError(f"{path} exists already: edit it, or move it away to start again.")
-    manifest = inputs.manifest or inputs.target / "manifest.json"
+    manifest = inputs.manifest_path()
     if not manifest.exists():
         raise InputError(f"There is no manifest at {manifest}: run `dbt parse` to write it.")
     text = render_starter(read_evidence(manifest, None, Memory()).project)

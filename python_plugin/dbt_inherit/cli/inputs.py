@@ -4,7 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +37,7 @@ class Inputs:
             above = self.manifest.resolve().parent.parent
             if (above / PROJECT_FILE).exists():
                 return above
-        return self.project_dir or Path()
+        return self.project_dir or _nearest_project()
 
     def root_to_edit(self) -> Path:
         """Artifacts alone will not do for a command that writes to the project's files."""
@@ -59,11 +59,17 @@ class Inputs:
             raise InputError(f"{file} is not valid YAML: mend it, or pass --target-path.") from None
         return str((isinstance(settings, dict) and settings.get("target-path")) or "target")
 
+    def manifest_path(self) -> Path:
+        path = self.manifest or self.target / "manifest.json"
+        if not self.manifest and not path.exists():
+            self.root_to_edit()  # in the wrong folder, "run dbt" would be wrong advice
+        return path
+
     def analyse(self, draft_policy: Path | None = None) -> Analysis:
         policy = load_project_policy(self.root, draft_policy)
         if self.manifest and not self.project_dir:
             return analyse_files(self.manifest, self.catalog, Memory(), policy)
-        manifest = self.manifest or self.target / "manifest.json"
+        manifest = self.manifest_path()
         memory = Memory.load(self.target)
         catalog = self.catalog or fallback_catalog(self.target, memory)
         analysis = analyse_files(manifest, catalog, memory, policy)
@@ -78,10 +84,18 @@ class Inputs:
         ):
             file = self.root / name
             if file.exists() and file.stat().st_mtime > written:
-                click.echo(
-                    f"Warning: {name} is newer than {manifest}: run `dbt compile`.", err=True
-                )
+                # Last, beside the verdict that it puts in doubt.
+                warning = f"Warning: {name} is newer than {manifest}: run `dbt compile`."
+                click.get_current_context().call_on_close(partial(click.echo, warning, err=True))
                 return
+
+
+def _nearest_project() -> Path:
+    """As dbt finds it."""
+    if named := os.environ.get("DBT_ENGINE_PROJECT_DIR") or os.environ.get("DBT_PROJECT_DIR"):
+        return Path(named)
+    folders = (Path(), *Path.cwd().parents)
+    return next((each for each in folders if (each / PROJECT_FILE).exists()), Path())
 
 
 def _with_progress(node_ids: list[str]) -> Iterator[str]:
@@ -107,7 +121,7 @@ def result_of(analysis: Analysis) -> Result:
 
 
 def reads_project(command: Callable[..., None]) -> Callable[..., None]:
-    @click.option("--project-dir", type=PATH, help="The dbt project.  [default: .]")
+    @click.option("--project-dir", type=PATH, help="The dbt project, if it is not here or above.")
     @click.option("--target-path", type=PATH, help="Its target folder, as dbt was told.")
     @click.option("--manifest", type=PATH, help="A compiled manifest.json, in place of a project.")
     @click.option("--catalog", type=PATH, help="A catalog.json, for the relations' real columns.")

@@ -1,5 +1,6 @@
 """`dbt-inherit report`"""
 
+import sys
 from pathlib import Path
 
 import click
@@ -28,7 +29,11 @@ def report(
     inputs: Inputs, output: Path | None, sample: int, seed: int, template: Path | None
 ) -> None:
     """Write one offline HTML page of every tag, gap and finding."""
+    if output is None and sys.stdout.isatty():
+        raise click.UsageError("Name the page's file, as in --output report.html.")
     analysis = inputs.analyse()
     result = result_of(analysis)
     drawn = draw_sample(result, analysis.evidence.compiled, sample, seed)
     emit(render_page(report_data(result, analysis.graph, drawn), template), output)
+    if output:
+        click.echo(f"Wrote {output}.", err=True)

@@ -20,6 +20,13 @@ def find_target(result: Result, text: str) -> ColumnRef:
         table, column = ".".join(parts[:cut]).lower(), ".".join(parts[cut:]).strip('"`')
         if found := nodes.get(table) or nodes.get(f"?{table}"):
             return _column_of(found, table, column)
+    holders = sorted(
+        f"`{each.node.name}.{spelt}`"
+        for each in result.nodes.values()
+        if (spelt := Spellings(each.columns).find(text.strip()))
+    )
+    if holders:
+        raise InputError(f"Name the column's table too, as in {' or '.join(holders[:3])}.")
     tables = [each.node.name for each in result.nodes.values()]
     hint = did_you_mean(text.rpartition(".")[0], tables) or did_you_mean(text, tables)
     raise InputError(f"`{text}` is not a table or column of this project.{hint}")

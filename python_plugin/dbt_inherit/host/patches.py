@@ -49,8 +49,9 @@ def _execute_with_hooks(original: Any, task: Any, selected: Any, *a: Any, **k: A
 
 def _writable_manifest(original: Any, manifest: Any) -> Any:
     """Returns copies, so contracts, selection and `persist_docs` never see what we add."""
+    run = invocation.of(manifest)
     writable = original(manifest)
-    if run := invocation.of(manifest):
+    if run:
         run.publish(writable)
     return writable
 

@@ -16,6 +16,7 @@ from dbt_inherit.engine.collector import collecting_rarely
 from dbt_inherit.host import log
 from dbt_inherit.host.audit import Audit, covers_project, defined_nodes
 from dbt_inherit.host.comments import comment_writes
+from dbt_inherit.host.dropped_labels import keep_dropped_labels
 from dbt_inherit.host.jinja_graph import JinjaGraph
 from dbt_inherit.host.masking import Masking, MaskingPlan
 from dbt_inherit.host.publishing import publish_manifest
@@ -74,6 +75,8 @@ class Run:
             self._read_settings()
             if moved_seams and self.settings.enabled:
                 raise InputError(_unsupported(moved_seams))
+            if self.settings.enabled:
+                keep_dropped_labels(manifest)
 
     def _read_settings(self) -> None:
         config = self._adapter.config

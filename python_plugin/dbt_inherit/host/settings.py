@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 
-from dbt_inherit.model.errors import did_you_mean
+from dbt_inherit.model.errors import did_you_mean, nearest
 from dbt_inherit.model.project import Meta
 from dbt_inherit.model.values import as_flag
 
@@ -25,11 +25,12 @@ def read_settings(values: Meta, project_vars: Meta, project: str) -> tuple[Setti
     scoped = project_vars.get(project)
     scoped = scoped if isinstance(scoped, Mapping) else {}
     known = [_PREFIX + name for name in (*(each.name for each in fields(Settings)), "native_tags")]
-    problems = [
-        f"The var `{name}` has no effect.{did_you_mean(name, known)}"
-        for name in map(str, (*project_vars, *scoped))
-        if name.lower().startswith(_PREFIX) and name not in known
-    ]
+    unknown = {
+        str(name): value
+        for name, value in {**project_vars, **scoped}.items()
+        if str(name).lower().startswith(_PREFIX) and name not in known
+    }
+    problems = [f"`{name}` is not one of our vars.{did_you_mean(name, known)}" for name in unknown]
     flags = {}
     for setting in fields(Settings):
         value = values.get(setting.name)
@@ -42,4 +43,8 @@ def read_settings(values: Meta, project_vars: Meta, project: str) -> tuple[Setti
             )
             flag = setting.name == "enforce" or setting.default
         flags[setting.name] = bool(flag)
+    flags["enforce"] |= any(
+        as_flag(value) and nearest(name, known, cutoff=0.9) == f"{_PREFIX}enforce"
+        for name, value in unknown.items()
+    )
     return Settings(**flags), problems

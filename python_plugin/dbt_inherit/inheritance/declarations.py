@@ -114,8 +114,21 @@ class _Reader:
             self._read_terms(value)
         elif name == SETTINGS_KEY:
             self._read_settings(value)
+        elif name == DECLASSIFY:
+            message = f"`{key}` has no effect here. It goes under `{SETTINGS_KEY}`."
+            self._report(message, {SETTINGS_KEY: {DECLASSIFY: value}})
         elif meant := _misspelt_key(name):
-            self._report(f"`{key}` has no effect. Did you mean `{meant}`?", {meant: value})
+            self._read_misspelt(key, meant, value)
+
+    def _read_misspelt(self, key: str, meant: str, value: Any) -> None:
+        """A slip may add a sensitive label, and may review nothing."""
+        guess = _Reader(self.policy)
+        if meant == "sensitivity" or meant in FLAGS:
+            guess.read(meant, value)
+        claims = [] if guess.problems else [c for c in guess.claims if c.label.sensitive]
+        self.claims += claims
+        effect = "is not a key, but its label is inherited" if claims else "has no effect"
+        self._report(f"`{key}` {effect}. Did you mean `{meant}`?", {meant: value})
 
     def read_tags(self, key: str, tags: Iterable[Any]) -> None:
         for tag in sorted(part.strip() for each in tags for part in _SEPARATORS.split(str(each))):

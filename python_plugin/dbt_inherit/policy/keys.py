@@ -12,6 +12,7 @@ FLAGS = {
     "sensitive": "Confidential",
     "is_sensitive": "Confidential",
 }
+LABELLING_KEYS = frozenset((*LABEL_KEYS, *FLAGS))
 ATTRIBUTES = ("pii_type", "compliance_tags", "masking_policy", "retention", "quality_notes")
 TERM_KEY = "glossary_term"
 RULES_KEY = "policy_rules"

@@ -1,5 +1,6 @@
 """Turns dbt_inherit.yml into a `Policy`."""
 
+import re
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -23,11 +24,15 @@ from dbt_inherit.policy.projects import read_upstream_project
 from dbt_inherit.policy.rules import AttributeRule, Boundary, Route, Rule, Term, When
 
 Entry = dict[str, Any]
+_MISNAMED = re.compile(r"dbt[-_]inherit\.ya?ml(\.txt)?", re.IGNORECASE)
 
 
 def load_project_policy(root: Path, draft: Path | None = None) -> Policy:
     """The project's policy, or a draft in its place, with the project's baseline."""
     path = draft or root / POLICY_FILE
+    for file in () if draft or path.exists() else root.glob("*"):
+        if _MISNAMED.fullmatch(file.name):
+            raise InputError(f"{file.name} is not read as the policy: rename it {POLICY_FILE}.")
     policy = load_policy(path, root) if draft or path.exists() else Policy()
     return replace(policy, baseline=read_baseline(root / BASELINE_FILE))
 

@@ -78,6 +78,7 @@ def test_never_overwrites(tmp_path):
 
 
 def test_without_a_manifest(tmp_path):
+    (tmp_path / "dbt_project.yml").write_text("name: shop")
     outcome = run_cli("init", "--project-dir", tmp_path)
     assert (outcome.code, "dbt parse" in outcome.output) == (2, True)
-    assert not list(tmp_path.iterdir())
+    assert not (tmp_path / "dbt_inherit.yml").exists()

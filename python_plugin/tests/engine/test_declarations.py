@@ -84,7 +84,7 @@ def test_unknown_label_is_the_highest_and_is_reported():
         ({"sensitivity": {"level": "PII"}}, ("Restricted",)),
         ({"contains_pii": "email"}, ("PII",)),
         ({"sensitivity": None}, ()),
-        ({"sensitivty": "PII"}, ()),
+        ({"sensitivty": "PII"}, ("PII",)),
         ({"pii_type": 5}, ()),
         ({"dbt_inherit": "on"}, ()),
         ({"dbt_inherit": {"upstreem": []}}, ()),

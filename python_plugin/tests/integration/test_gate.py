@@ -92,3 +92,18 @@ def test_var_under_the_projects_name_counts_and_a_misspelt_one_is_reported(tmp_p
     shop = create_shop(tmp_path, setup=NEW_COLUMN, vars={"shop": ENFORCE, "dbt_inherit_coments": 0})
     assert "Did you mean `dbt_inherit_comments`?" in shop.dbt("run", expect=1).output
     assert shop.statuses()["stg"] == "error"
+
+
+def test_label_that_has_no_meta_above_it(tmp_path):
+    columns = "[{name: id, contains_pci: true}, {name: ssn, config: {Sensitivity: PII}}]"
+    table = f"{{name: people, columns: {columns}}}"
+    files = {
+        "models/sources.yml": f"sources: [{{name: raw, tables: [{table}]}}]",
+        "models/stg.yml": "models: [{name: stg, columns: [{name: id, config: {phi: true}}]}]",
+    }
+    shop = create_shop(tmp_path, files)
+    for command in ("compile", "parse"):  # the second reads dbt's parse cache
+        shop.dbt(command)
+        labels = [shop.meta(f"mart.{name}")["classifications"] for name in ("id", "ssn")]
+        assert labels == [["PHI", "PCI"], ["PII"]]
+    assert "No findings" in shop.cli("check").output

@@ -124,6 +124,7 @@ def test_import_loads_neither_sqlglot_nor_dbt(tmp_path):
 def test_project_without_the_package_is_untouched(tmp_path):
     shop = create_shop(tmp_path, setup="alter table raw.people add column phone text;")
     shutil.rmtree(shop.root / "dbt_packages")
+    (shop.root / "packages.yml").unlink()
     assert "dbt-inherit" not in shop.dbt("build", vars=ENFORCE).output
     assert shop.node("mart")["columns"] == {}
     assert shop.node("mart")["meta"] == {}

@@ -18,7 +18,7 @@ def inputs(tmp_path):
 def test_writes_one_file_and_exits_0_despite_errors(inputs, tmp_path):
     output = tmp_path / "new/report.html"
     assert run_cli("check", *inputs).code == 1
-    assert run_cli("report", *inputs, "--output", output) == (0, "")
+    assert run_cli("report", *inputs, "--output", output) == (0, f"Wrote {output}.\n")
     assert list(output.parent.iterdir()) == [output]
     assert output.read_text(encoding="utf-8") == run_cli("report", *inputs).output
 

@@ -48,6 +48,7 @@ def test_without_the_extra(serve, monkeypatch):
 
 def test_without_a_manifest_no_store_is_made(serve, api):
     (api.root / "target/manifest.json").unlink()
+    (api.root / "dbt_project.yml").write_text("name: shop")
     assert "dbt compile" in serve()
     assert not (api.root / "dbt_inherit.sqlite").exists()
 

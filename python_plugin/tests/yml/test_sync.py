@@ -6,6 +6,7 @@ import time
 import pytest
 import yaml
 
+from dbt_inherit.engine.collector import collecting_rarely
 from dbt_inherit.outputs.yml.document import Document
 from dbt_inherit.outputs.yml.sync import apply_sync, plan_removal, plan_sync
 from support.manifests import PII, Estate
@@ -15,6 +16,8 @@ SQL = "select id, ssn from db.raw.people"
 LISTED = {"patch_path": "shop://models/m.yml"}
 ENTRY = "models:\n  - name: stg\n"
 CREATED = """\
+# dbt-inherit made this file for models that had no entry. dbt allows one entry for each,
+# so describe a model here, or move its entry to a file of your own.
 models:
   - name: stg
     config:
@@ -106,7 +109,7 @@ def test_what_a_person_adds_to_our_entry_survives(folder):
     folder.edit(folder.created, "            sensitivity: PII\n", "            sensitivity: PHI\n")
     folder.sync(stg())
     folder.sync()
-    assert folder.created.read_text() == textwrap.dedent("""\
+    assert folder.created.read_text().split("\n", 2)[2] == textwrap.dedent("""\
         models:
           - name: stg
             columns:
@@ -250,8 +253,10 @@ def test_time_is_linear_in_the_number_of_columns(folder):
         result = estate.model("stg", "select * from db.raw.people", entry=LISTED).result()
         columns = "".join(f"      - name: {name}\n" for name in names[::2])
         folder.file.write_text(f"{ENTRY}    columns:\n{columns}")
-        start = time.process_time()
-        assert len(plan_sync(result, folder.root).changes) == 1
-        return time.process_time() - start
+        # A full collection would also search what other tests left in this process.
+        with collecting_rarely():
+            start = time.process_time()
+            assert len(plan_sync(result, folder.root).changes) == 1
+            return time.process_time() - start
 
     assert seconds(2000) < 30 * seconds(200)

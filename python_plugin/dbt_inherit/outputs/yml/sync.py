@@ -18,6 +18,10 @@ from dbt_inherit.outputs.yml.wanted import has_roll_up, heirs
 
 CHECK = "yaml-not-written"
 NEW_FILE = "_dbt_inherit.yml"
+_HEADER = (
+    b"# dbt-inherit made this file for models that had no entry. dbt allows one entry for each,\n"
+    b"# so describe a model here, or move its entry to a file of your own.\n"
+)
 _KINDS = (Kind.MODEL, Kind.SEED, Kind.SNAPSHOT)
 
 
@@ -146,7 +150,7 @@ class _Planner:
             self._refuse(path, self._unreadable[path])
             return
         if path not in self._files:
-            document = Document(b"")
+            document = Document(_HEADER)
             self._files[path] = Place(document, "file", document.data)
             self._files[path].ours = True
         try:
@@ -181,7 +185,7 @@ class _Planner:
                 self._refuse(path, str(error))
                 continue
             old = file.document.content if path.exists() else None
-            if file.ours and not (new or b"").strip():
+            if file.ours and (new or b"").split() in ([], _HEADER.split()):
                 new = None
             if new != old:
                 changes.append(Change(path, old, new))
