@@ -1,5 +1,6 @@
 """Writes one SELECT, as a query or as an expression."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -33,6 +34,7 @@ def select(sight: Sight, wanted: Sequence[Term] = ()) -> Query:
         items = _items(clause, inner, any_columns(sight)[: draft.rng.randint(0, 1)])
         items.insert(draft.rng.randint(0, len(items)), draft.choose(STARS)(clause, inner))
     columns = [column for item in items for column in item.columns]
+    _note_aliases_in(where, columns, inner)
     head, tail = "select", ""
     if draft.chance(0.04):
         draft.constructs.add("named window")
@@ -64,6 +66,12 @@ def _filter(keyword: str, sight: Sight) -> str:
     sight.draft.constructs.add(keyword)
     sight.draft.filter_rows(test)
     return f" {keyword} {test.sql} is not false"
+
+
+def _note_aliases_in(where: str, columns: Sequence[Term], sight: Sight) -> None:
+    """A name that was written for an outer column means the select item, if one has that alias."""
+    words = set(re.findall(r"(?<![.\w])\w+", where.lower())) & sight.outer.keys()
+    sight.draft.match_rows(*(column for column in columns if column.sql in words))
 
 
 def _items(clause: From, sight: Sight, wanted: Sequence[Term]) -> list[Item]:

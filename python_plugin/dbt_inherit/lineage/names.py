@@ -60,9 +60,19 @@ def own_name(node: exp.Expr, rules: Rules) -> exp.Expr | None:
     if isinstance(node, exp.JSONExtract) and rules.family == "spark":  # profile:nickname
         last = node.expression.expressions[-1:] if node.args.get("variant_extract") else []
         return exp.to_identifier(last[0].name) if last and last[0].name else None
+    if rules.family == "duckdb" and _is_field_of_expression(node):
+        return None
     name = node.expression if isinstance(node, exp.Dot) else node.this
     named = isinstance(node, (exp.Column, exp.Dot)) and isinstance(name, exp.Identifier)
     return name if named else None
+
+
+def _is_field_of_expression(node: exp.Expr) -> bool:
+    """`stops[1].city`, as against `trip.stop.city`."""
+    base = node
+    while isinstance(base, exp.Dot) and isinstance(base.expression, exp.Identifier):
+        base = base.this
+    return base is not node and not isinstance(base, (exp.Column, exp.Identifier))
 
 
 def made_up_name(node: exp.Expr, position: int, unnamed_before: int, rules: Rules) -> str:
@@ -76,6 +86,9 @@ def made_up_name(node: exp.Expr, position: int, unnamed_before: int, rules: Rule
         word = re.match(r"\w+", text) if is_call and not isinstance(node, exp.Binary) else None
         return word[0].lower() if word else "?column?"
     if rules.family == "duckdb":
+        if _is_field_of_expression(node):
+            base = made_up_name(node.this.unnest(), position, unnamed_before, rules)
+            return f"({base}).{node.expression.name}"
         operator = isinstance(node, (exp.Binary, exp.Predicate)) and not isinstance(node, exp.Dot)
         return (f"({text})" if operator else text).replace("count(*)", "count_star()")
     return text.upper() if rules.fold_upper else text

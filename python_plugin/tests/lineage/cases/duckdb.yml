@@ -352,3 +352,12 @@
     k: {customers.country: identity}
     x: {customers.country: derived}
     y: {customers.country: derived, customers.phones: derived}
+
+- id: field-of-a-bracketed-struct-is-named-by-its-text
+  dialect: duckdb
+  sql: select (c.address).city, (address).street, c.address.city, (c).address.city from customers c
+  columns:
+    (c.address).city: {customers.address: derived}
+    (address).street: {customers.address: derived}
+    city: {customers.address: derived}
+    ((c).address).city: {customers.address: derived}
