@@ -20,7 +20,10 @@ class Warehouse:
         self._connect()
 
     def _connect(self) -> None:
-        self._connection = duckdb.connect(config={"threads": 1, "memory_limit": "500MB"})
+        # With no folder to spill to, a query that outgrows its memory is rejected.
+        self._connection = duckdb.connect(
+            config={"threads": 1, "memory_limit": "500MB", "temp_directory": ""}
+        )
         self._connection.execute("set lambda_syntax = 'enable_single_arrow'")
         # On five rows the optimizer costs more than it saves.
         self._connection.execute("pragma disable_optimizer")
