@@ -1,30 +1,35 @@
 """Exit codes: 0 when clean, 1 on findings of severity error, 2 when it could not run."""
 
+import atexit
+import gc
 import sys
 import traceback
+from importlib import import_module
 from typing import Any
 
 import click
 
-from dbt_inherit.cli.check import check
-from dbt_inherit.cli.diff import diff
-from dbt_inherit.cli.explain import explain
-from dbt_inherit.cli.export import export
-from dbt_inherit.cli.impact import impact
-from dbt_inherit.cli.init import init
-from dbt_inherit.cli.notify import notify
-from dbt_inherit.cli.preview import preview
-from dbt_inherit.cli.report import report
-from dbt_inherit.cli.serve import serve
-from dbt_inherit.cli.suggest import suggest
-from dbt_inherit.cli.sync import sync
-from dbt_inherit.cli.verify import verify
 from dbt_inherit.engine.collector import collecting_rarely
 from dbt_inherit.model.errors import InputError
 from dbt_inherit.version import __version__
 
+# Each is a module beside this one, which is loaded only when it is asked for.
+_NAMES = (
+    *("check", "diff", "explain", "export", "impact", "init", "notify"),
+    *("preview", "report", "serve", "suggest", "sync", "verify"),
+)
+
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_NAMES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # click suggests a spelling from the commands that it holds.
+        for name in [cmd_name] if cmd_name in _NAMES else _NAMES:
+            self.add_command(getattr(import_module(f"dbt_inherit.cli.{name}"), name))
+        return self.commands.get(cmd_name)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with collecting_rarely():
@@ -44,21 +49,5 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="dbt-inherit")
 def main() -> None:
     """Tag a dbt source column once, and every column made from it inherits the tag."""
-
-
-for command in (
-    check,
-    diff,
-    explain,
-    export,
-    impact,
-    init,
-    notify,
-    preview,
-    report,
-    serve,
-    suggest,
-    sync,
-    verify,
-):
-    main.add_command(command)
+    # On its way out, Python would search all that an analysis made for garbage.
+    atexit.register(gc.freeze)

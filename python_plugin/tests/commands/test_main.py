@@ -1,0 +1,25 @@
+"""Commands are loaded by name, when they are asked for."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+COMMAND = Path(sys.executable).with_name("dbt-inherit")
+
+
+def run(*arguments):
+    return subprocess.run([COMMAND, *arguments], capture_output=True, text=True, check=False)
+
+
+def test_help_lists_every_command():
+    listed = re.findall(r"^  (\w+) ", run("--help").stdout.partition("Commands:")[2], re.MULTILINE)
+    assert " ".join(listed) == (
+        "check diff explain export impact init notify preview report serve suggest sync verify"
+    )
+
+
+def test_a_helper_module_is_no_command():
+    answer = run("inputs")
+    assert answer.returncode == 2
+    assert "No such command 'inputs'" in answer.stderr
