@@ -24,13 +24,17 @@ class RelationIndex:
         """What the node may call itself and its parents."""
         nodes = self._project.nodes
         today = [(each, _as_read(nodes[each])) for each in (*node.parents, node.id)]
-        return [each for each in (*compiled.relations, *today) if each[0] in nodes]
+        return [each for each in dict.fromkeys((*compiled.relations, *today)) if each[0] in nodes]
 
     def find(self, name: tuple[str, ...], declared: list[_Candidate]) -> list[str]:
         """A hard-coded name that leaves out its schema may be any of several nodes."""
-        if exact := [each for each in declared if _matches(name, each[1])]:
+        *qualifiers, last = map(str.lower, name)
+        if exact := [
+            each
+            for each in declared
+            if _same(last, each[1].identifier) and _is_within(qualifiers, each[1])
+        ]:
             return [max(exact, key=lambda each: name[-1] == each[1].identifier)[0]]
-        last = name[-1].lower()
         if last.endswith("*"):
             groups = [
                 each for key, each in self._by_identifier.items() if key.startswith(last[:-1])
@@ -41,7 +45,7 @@ class RelationIndex:
             relation.key: node_id
             for group in groups
             for node_id, relation in group
-            if _matches((*name[:-1], relation.identifier), relation)
+            if _is_within(qualifiers, relation)
         }
         return list(by_relation.values())
 
@@ -52,12 +56,12 @@ def _as_read(node: Node) -> Relation:
     return node.relation
 
 
-def _matches(name: tuple[str, ...], relation: Relation) -> bool:
-    parts = (relation.identifier, relation.schema, relation.database)
-    return all(
-        not written or not part or written.lower() == part.strip('"`').lower()
-        for written, part in zip(reversed(name), parts, strict=False)
-    )
+def _is_within(qualifiers: list[str], relation: Relation) -> bool:
+    return all(map(_same, reversed(qualifiers), (relation.schema, relation.database)))
+
+
+def _same(written: str, part: str) -> bool:
+    return not written or not part or written == part.strip('"`').lower()
 
 
 def name_external_sources(sql: str, declared: list[_Candidate]) -> tuple[str, list[_Candidate]]:

@@ -1,5 +1,6 @@
 """The lineage of one query: one bottom-up pass over sqlglot's tree."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from types import MappingProxyType
 
@@ -26,6 +27,7 @@ from dbt_inherit.model.lineage import (
     TraceOptions,
 )
 
+_COLUMNS_CALL = re.compile(r"columns\s*[^\w\s,.]")  # a comment may come before its bracket
 _DEFAULT_OPTIONS = TraceOptions()
 _NO_BOUNDARIES: Mapping[str, Table] = MappingProxyType({})
 
@@ -55,7 +57,8 @@ def run_pass(
 ) -> QueryLineage:
     rules = rules_for(dialect)
     tracer = Tracer(sql, rules, find, options, boundaries, evaluator, _relation)
-    tracer.has_columns_macro = rules.family in ("duckdb", "clickhouse") and "columns" in sql.lower()
+    if rules.family in ("duckdb", "clickhouse"):
+        tracer.has_columns_macro = bool(_COLUMNS_CALL.search(sql.lower()))
     try:
         with quiet_sqlglot():
             relation = _relation(parse_query(sql, rules), Scope(tracer, None, None))

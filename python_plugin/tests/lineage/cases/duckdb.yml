@@ -126,6 +126,13 @@
     up_dept: {employees.dept: derived}
     joined: {employees.email: derived, employees.dept: derived}
 
+- id: columns-with-a-comment-before-its-bracket
+  dialect: duckdb
+  sql: |
+    select COLUMNS /* the key */ ('^email$') from employees
+  columns:
+    email: {employees.email: identity}
+
 - id: unpivot-statement-with-columns
   dialect: duckdb
   sql: unpivot (select id, email, ssn from customers) on columns(* exclude (id)) into name field value content
