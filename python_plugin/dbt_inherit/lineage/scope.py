@@ -210,7 +210,22 @@ class Scope:
         if found is not None:
             for part in parts[used:]:
                 found = field_of(found, part.name, self.rules)
+            if len(parts) > 1 and (rival := self._past_parameter(parts)):
+                return one_of([found, rival])
         return found
+
+    def _past_parameter(self, parts: Sequence[exp.Expr]) -> Value | None:
+        """In `lambda c: c.city`, DuckDB prefers a table or a column `c` to the parameter."""
+        first, name = parts[0].name.lower(), parts[1].name
+        outer = self
+        while outer.parent is not None and outer.parameter(first) is not None:
+            outer = outer.parent
+        if outer is self:
+            return None
+        tables = [source.relation for source in outer.named(first)]
+        if outer.lists(first) or any(name.lower() in t.index or t.open for t in tables):
+            return outer.lookup(parts)
+        return None
 
     def lists(self, name: str) -> bool:
         """Whether a column, alias or parameter of this lower-case name is known to be in sight."""

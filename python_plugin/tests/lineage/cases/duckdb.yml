@@ -360,6 +360,21 @@
     x: {customers.country: derived}
     y: {customers.country: derived, customers.phones: derived}
 
+- id: table-or-struct-outranks-a-lambda-parameter-before-a-dot
+  dialect: duckdb
+  sql: |
+    select
+      list_transform(phones, lambda c: c.ssn) as by_table,
+      list_transform(phones, lambda address: address.city) as by_struct,
+      [c.email.lower() for c in phones] as comprehended,
+      list_transform([{'k': country}], lambda c: c.k) as no_rival
+    from customers as c
+  columns:
+    by_table: {customers.ssn: derived, customers.phones: derived}
+    by_struct: {customers.address: derived, customers.phones: derived}
+    comprehended: {customers.email: derived, customers.phones: derived}
+    no_rival: {customers.country: derived}
+
 - id: field-of-a-bracketed-struct-is-named-by-its-text
   dialect: duckdb
   sql: select (c.address).city, (address).street, c.address.city, (c).address.city from customers c
