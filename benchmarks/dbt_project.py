@@ -24,6 +24,11 @@ def install_package(project: Path) -> None:
     package = project / "dbt_packages/dbt_inherit"
     shutil.copytree(_REPOSITORY / "macros", package / "macros")
     shutil.copy(_REPOSITORY / "dbt_project.yml", package)
+    # dbt 1.12 refuses to run unless each installed package is listed.
+    installed = [{"local": str(each)} for each in sorted(package.parent.iterdir()) if each.is_dir()]
+    _dump(project / "packages.yml", {"packages": installed})
+    for outdated in ("package-lock.yml", "dependencies.yml"):
+        (project / outdated).unlink(missing_ok=True)
 
 
 def write_bank(project: Path) -> None:
