@@ -51,6 +51,11 @@ def _may_be_matched(source: str, reads: frozenset[str], case: Case) -> bool:
 def _edges(traced: list[Column], result: Result) -> Edges:
     """Labels go by name, so a column that the tracer names wrongly has no edges."""
     by_name = {column.name.lower(): column for column in traced}
+    if len(traced) == len(result):
+        # As in a build, an expression without an alias takes the name that the warehouse chose.
+        for name, column in zip(result, traced, strict=True):
+            if "(" in name and "(" in column.name:
+                by_name.setdefault(name.lower(), column)
     edges: Edges = {}
     for name in result:
         column = by_name.get(name.lower()) or by_name.get("*")
