@@ -4,9 +4,11 @@ import re
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import click
@@ -14,8 +16,10 @@ import duckdb
 
 from benchmarks.dbt_project import dbt, install_package, write_bank, write_estate, write_sources
 from benchmarks.estate import generate
-from benchmarks.process import Usage, best
+from benchmarks.process import Usage
 from benchmarks.tables import DATABASE, Table
+
+_STATES = ("cold", "warm")  # cold has no `target` and no tables
 
 
 def build_lines(
@@ -28,35 +32,34 @@ def build_lines(
     if real:
         projects = {real.name: partial(shutil.copytree, real, symlinks=True)}
     for name, write in projects.items():
-        for state, (plain, ours) in _overhead(write, repeats, arguments).items():
+        rounds = [_side_by_side(write, arguments) for _ in range(repeats)]
+        for state, pairs in zip(_STATES, zip(*rounds, strict=True), strict=True):
+            added = sorted(ours.cpu / plain.cpu - 1 for plain, ours in pairs)
             yield (
-                f"{name}, {state}: {plain.wall:.1f} s without and {ours.wall:.1f} s with "
-                f"({ours.wall / plain.wall - 1:+.1%}); CPU {plain.cpu:.1f} s and "
-                f"{ours.cpu:.1f} s ({ours.cpu / plain.cpu - 1:+.1%})"
+                f"{name}, {state}: {median(plain.cpu for plain, _ in pairs):.1f} s of CPU without; "
+                f"{median(added):+.1%} with ({added[0]:+.1%} to {added[-1]:+.1%}); "
+                f"wall time {median(ours.wall / plain.wall - 1 for plain, ours in pairs):+.1%}"
             )
 
 
-def _overhead(
-    write: Callable[[Path], object], repeats: int, arguments: Sequence[str]
-) -> dict[str, tuple[Usage, Usage]]:
-    """The best build without the package and with it. Cold has no `target` and no tables."""
-    runs: dict[tuple[str, bool], list[Usage]] = {}
-    for repeat in range(repeats):
-        # In turns, so that a busy spell of the machine falls on both.
-        for installed in (repeat % 2 == 1, repeat % 2 == 0):
-            with tempfile.TemporaryDirectory() as folder:
-                project = Path(folder, "project")
-                write(project)
-                shutil.rmtree(project / "target", ignore_errors=True)
-                if installed:
-                    install_package(project)
-                for state in ("cold", "warm"):
-                    usage = dbt(project, "build", *arguments)
-                    _require_work(usage.output, installed)
-                    runs.setdefault((state, installed), []).append(usage)
-    return {
-        state: (best(runs[state, False]), best(runs[state, True])) for state in ("cold", "warm")
-    }
+def _side_by_side(
+    write: Callable[[Path], object], arguments: Sequence[str]
+) -> list[tuple[Usage, Usage]]:
+    """A machine's speed drifts by more than we cost, so both builds run at the same time."""
+
+    def build(project: Path) -> Usage:
+        usage = dbt(project, "build", *arguments)
+        _require_work(usage.output, project == ours)
+        return usage
+
+    with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
+        plain, ours = Path(folder, "plain"), Path(folder, "ours")
+        for project in (plain, ours):
+            write(project)
+            shutil.rmtree(project / "target", ignore_errors=True)
+        install_package(ours)
+        pairs = (pool.map(build, (plain, ours)) for _ in _STATES)
+        return [(without, with_us) for without, with_us in pairs]
 
 
 def _require_work(output: str, installed: bool) -> None:

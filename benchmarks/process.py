@@ -1,16 +1,17 @@
 """Runs a command, and says what it cost."""
 
+import json
 import os
-import resource
 import subprocess
+import sys
 import tempfile
-import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import click
 
+_LAUNCHER = Path(__file__).with_name("launcher.py")
 # Python caches its bytecode for every user, and dbt's own variables would change the run.
 _UNWANTED = ("DBT_", "PYTHONDONTWRITEBYTECODE")
 
@@ -26,32 +27,26 @@ class Caps(NamedTuple):
     cpu_seconds: int
     mebibytes: int
 
-    def apply(self) -> None:
-        resource.setrlimit(resource.RLIMIT_CPU, (self.cpu_seconds,) * 2)
-        resource.setrlimit(resource.RLIMIT_AS, (self.mebibytes << 20,) * 2)
-
 
 def run(command: Sequence[str | Path], folder: Path, caps: Caps | None = None) -> Usage:
     environment = {key: value for key, value in os.environ.items() if not key.startswith(_UNWANTED)}
-    with tempfile.TemporaryFile("w+") as log:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            command,
+    with tempfile.TemporaryFile("w+") as log, tempfile.TemporaryFile("w+") as report:
+        subprocess.run(
+            [sys.executable, "-IS", _LAUNCHER, str(report.fileno()), json.dumps(caps), *command],
             cwd=folder,
             env=environment | {"DO_NOT_TRACK": "1"},
             stdout=log,
             stderr=log,
-            preexec_fn=caps.apply if caps else None,
+            pass_fds=[report.fileno()],
+            check=True,
         )
-        _, status, used = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - start
         log.seek(0)
+        report.seek(0)
         output = log.read()
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        name = Path(command[0]).name
-        raise click.ClickException(f"{name} ended with {process.returncode}:\n{output[-2000:]}")
-    return Usage(wall, used.ru_utime + used.ru_stime, used.ru_maxrss / 1024, output)
+        code, wall, cpu, mebibytes = json.load(report)
+    if code:
+        raise click.ClickException(f"{Path(command[0]).name} ended with {code}:\n{output[-2000:]}")
+    return Usage(wall, cpu, mebibytes, output)
 
 
 def best(runs: Sequence[Usage]) -> Usage:

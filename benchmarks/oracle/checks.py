@@ -53,9 +53,9 @@ def _edges(traced: list[Column], result: Result) -> Edges:
     by_name = {column.name.lower(): column for column in traced}
     if len(traced) == len(result):
         # As in a build, an expression without an alias takes the name that the warehouse chose.
-        for name, column in zip(result, traced, strict=True):
-            if "(" in name and "(" in column.name:
-                by_name.setdefault(name.lower(), column)
+        for name, placed in zip(result, traced, strict=True):
+            if "(" in name and "(" in placed.name:
+                by_name.setdefault(name.lower(), placed)
     edges: Edges = {}
     for name in result:
         column = by_name.get(name.lower()) or by_name.get("*")
