@@ -1,5 +1,6 @@
 """What dbt-inherit adds to a real `dbt build`, and what it does again after a label changes."""
 
+import os
 import re
 import shutil
 import tempfile
@@ -32,20 +33,23 @@ def build_lines(
     if real:
         projects = {real.name: partial(shutil.copytree, real, symlinks=True)}
     for name, write in projects.items():
-        rounds = [_side_by_side(write, arguments) for _ in range(repeats)]
+        rounds: list[list[tuple[Usage, Usage]]] = []
+        while free := sorted(os.sched_getaffinity(0))[: repeats - len(rounds)]:
+            with ThreadPoolExecutor(len(free)) as pool:
+                rounds += pool.map(partial(_side_by_side, write, arguments), free)
         for state, pairs in zip(_STATES, zip(*rounds, strict=True), strict=True):
             added = sorted(ours.cpu / plain.cpu - 1 for plain, ours in pairs)
             yield (
                 f"{name}, {state}: {median(plain.cpu for plain, _ in pairs):.1f} s of CPU without; "
-                f"{median(added):+.1%} with ({added[0]:+.1%} to {added[-1]:+.1%}); "
-                f"wall time {median(ours.wall / plain.wall - 1 for plain, ours in pairs):+.1%}"
+                f"{median(added):+.1%} with ({added[0]:+.1%} to {added[-1]:+.1%})"
             )
 
 
 def _side_by_side(
-    write: Callable[[Path], object], arguments: Sequence[str]
+    write: Callable[[Path], object], arguments: Sequence[str], core: int
 ) -> list[tuple[Usage, Usage]]:
-    """A machine's speed drifts by more than we cost, so both builds run at the same time."""
+    """A core's speed drifts by more than we cost, so both builds share one at the same time."""
+    os.sched_setaffinity(0, {core})  # of this thread, and of what it starts
 
     def build(project: Path) -> Usage:
         usage = dbt(project, "build", *arguments)
