@@ -49,6 +49,7 @@ def _execute_with_hooks(original: Any, task: Any, selected: Any, *a: Any, **k: A
 
 def _writable_manifest(original: Any, manifest: Any) -> Any:
     """Returns copies, so contracts, selection and `persist_docs` never see what we add."""
+    # First: starting a run restores the labels that dbt dropped, and the copies must have them.
     run = invocation.of(manifest)
     writable = original(manifest)
     if run:
